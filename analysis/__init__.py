@@ -1,0 +1,1 @@
+"""Events to attempts, verdicts, causes and latency statistics. No clock, screen or phone."""

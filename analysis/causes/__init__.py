@@ -1,0 +1,1 @@
+"""Why a delegate failed or disappointed, and what to change."""

@@ -1,0 +1,1 @@
+"""Whether a phone and an app can use the GPU."""

@@ -1,0 +1,1 @@
+"""Reading a .tflite file and predicting what a delegate does with it."""

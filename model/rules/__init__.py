@@ -1,0 +1,1 @@
+"""What each GPU delegate accepts, op by op."""

@@ -1,0 +1,1 @@
+"""Bytes to log records, and records to typed events."""

@@ -1,0 +1,1 @@
+"""The shapes that a log arrives in, one module per family."""

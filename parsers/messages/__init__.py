@@ -1,0 +1,1 @@
+"""What the runtimes and their tools print, one table per delegate or tool."""

@@ -1,0 +1,1 @@
+"""The recording format, masking, and the bug-report bundle."""

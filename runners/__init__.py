@@ -1,0 +1,1 @@
+"""Watching a model file and running it."""

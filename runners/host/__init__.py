@@ -1,0 +1,1 @@
+"""Running a model on this computer's LiteRT runtime."""

@@ -1,0 +1,1 @@
+"""Joins sources on their own threads to one analysis."""

@@ -1,0 +1,87 @@
+"""One analysis, fed from several threads and read from another."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol, Self
+
+from ..analysis.engine import Analysis, Kept
+from ..analysis.notes import Entry, Notice
+from ..analysis.snapshot import Snapshot
+from ..common.errors import LitetopError
+
+Listener = Callable[[Sequence[Kept]], None]
+STOP_SECONDS = 10
+
+
+class Source(Protocol):
+    """Something that feeds a session from a thread of its own."""
+
+    def run(self, session: "Session") -> None:
+        """Emit entries until there are no more, or until `stop`."""
+
+    def stop(self) -> None:
+        """Make `run` clean up and return soon. Called from another thread."""
+
+
+class Session:
+    def __init__(self) -> None:
+        self.focus_pid: int | None = None
+        """The process on screen, whose vitals are worth sampling."""
+        self.failure: Exception | None = None
+        """What ended a source, if anything did."""
+        self._analysis = Analysis()
+        self._lock = threading.RLock()
+        self._listeners: list[Listener] = []
+        self._sources: list[tuple[Source, threading.Thread]] = []
+
+    def emit(self, entries: Iterable[Entry]) -> None:
+        with self._lock:
+            kept = self._analysis.feed(entries)
+            if kept:
+                for listener in tuple(self._listeners):
+                    listener(kept)
+
+    def snapshot(self) -> Snapshot:
+        """The same object until something changes."""
+        with self._lock:
+            return self._analysis.snapshot()
+
+    def restart(self, analysis: Analysis) -> None:
+        """Go on from another analysis, as a replay does when it seeks backwards."""
+        with self._lock:
+            self._analysis = analysis
+
+    def listen(self, listener: Listener) -> None:
+        """Hear of every entry that the analysis keeps, in order. A listener must not block."""
+        with self._lock:
+            self._listeners.append(listener)
+
+    def unlisten(self, listener: Listener) -> None:
+        with self._lock:
+            self._listeners.remove(listener)
+
+    def start(self, source: Source) -> None:
+        thread = threading.Thread(target=self._run, args=(source,), name=type(source).__name__, daemon=True)
+        self._sources.append((source, thread))
+        thread.start()
+
+    def close(self) -> None:
+        """Stop the sources, last started first, since a later one may need an earlier one."""
+        while self._sources:
+            source, thread = self._sources.pop()
+            source.stop()
+            thread.join(STOP_SECONDS)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _run(self, source: Source) -> None:
+        try:
+            source.run(self)
+        except Exception as error:  # a thread has no caller to tell
+            self.failure = error
+            known = isinstance(error, LitetopError)
+            self.emit([Notice(str(error) if known else f"Internal error: {error!r}", "error")])
