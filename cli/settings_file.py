@@ -1,0 +1,115 @@
+"""One TOML file, checked against the types that its keys should have."""
+
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from ..common.errors import LitetopError
+
+MAX_BYTES = 1 << 20
+BACKSLASH_HINT = "put text that has backslashes in 'single quotes'"
+_EXPECTED = {
+    str: "text in quotes",
+    Path: "a path in quotes",
+    bool: "true or false",
+    int: "a whole number above 0",
+    float: "a number above 0",
+}
+
+Schema = dict[str, Any]
+"""A key's type, or the schema of a table."""
+
+
+class _UnknownKeyError(Exception):
+    """Raised past the table that it is in, because the nearest key may be in another."""
+
+
+def read_settings_file(path: Path, schema: Schema) -> dict[str, Any]:
+    """Keys come back with underscores, lists as tuples, and paths from the file's own folder."""
+    try:
+        return _table(_parse(path), schema, path.parent, prefix="")
+    except _UnknownKeyError as error:
+        name, written = error.args
+        raise LitetopError(f"{path}: unknown key `{written}`; {_nearest(name, schema)}") from None
+    except LitetopError as error:
+        raise LitetopError(f"{path}: {error}") from None
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    import webencodings
+
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise LitetopError("larger than 1 MiB, the limit for a settings file")
+        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
+    except OSError as error:
+        raise LitetopError(error.strerror) from None
+    except UnicodeDecodeError:
+        raise LitetopError("not Unicode text: save it as UTF-8") from None
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        about_escapes = any(word in str(error) for word in ("'\\'", "hex value", "Escaped"))
+        raise LitetopError(f"not valid TOML: {error}" + f"; {BACKSLASH_HINT}" * about_escapes) from None
+
+
+def _table(table: dict[str, Any], schema: Schema, folder: Path, prefix: str) -> dict[str, Any]:
+    values = {}
+    for key, value in table.items():
+        name = key.replace("-", "_")
+        if name not in schema:
+            raise _UnknownKeyError(name, prefix + key)
+        values[name] = _convert(value, schema[name], folder, prefix + key)
+    return values
+
+
+def _nearest(name: str, schema: Schema) -> str:
+    from difflib import SequenceMatcher
+
+    places = dict.fromkeys(schema, ", above any [table]")
+    for table, inner in schema.items():
+        if isinstance(inner, dict):
+            places |= dict.fromkeys(inner, f" under [{table}]")
+    best = max(places, key=lambda key: SequenceMatcher(None, name.lower()[:100], key).ratio())
+    return f"the nearest is `{best.replace('_', '-')}`{places[best]}"
+
+
+def _convert(value: Any, kind: Any, folder: Path, key: str) -> Any:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):  # always `X | None`, and TOML has no null
+        return _convert(value, arguments[0], folder, key)
+    if origin is tuple:
+        items = value if isinstance(value, list) else [value]
+        return tuple(_convert(item, arguments[0], folder, key) for item in items)
+    if origin is Literal:
+        return _require(value in arguments, value, key, f"one of {', '.join(arguments)}")
+    if isinstance(kind, dict):
+        _require(isinstance(value, dict), value, key, f"a table, [{key}]")
+        return _table(value, kind, folder, f"{key}.")
+    if origin is dict:
+        _require(isinstance(value, dict), value, key, f"a table, [{key}]")
+        return {name: _convert(item, arguments[1], folder, f"{key}.{name}") for name, item in value.items()}
+    return _scalar(value, kind, folder, key)
+
+
+def _scalar(value: Any, kind: type, folder: Path, key: str) -> Any:
+    if kind in (int, float):
+        return _require(type(value) in (int, kind) and 0 < value < 1e9, value, key, _EXPECTED[kind])
+    _require(isinstance(value, str if kind is Path else kind), value, key, _EXPECTED[kind])
+    # In double quotes, "models\new.tflite" holds a newline and "\bms" a backspace.
+    if isinstance(value, str) and any(character < " " for character in value):
+        raise LitetopError(f"`{key}` holds a control character: {BACKSLASH_HINT}")
+    if kind is not Path:
+        return value
+    # A project is shared between systems, and forward slashes work on all of them.
+    written = value.replace("\\", "/")
+    return Path.home() / written[2:] if written.startswith("~/") else folder / written
+
+
+def _require(holds: bool, value: Any, key: str, expected: str) -> Any:
+    if not holds:
+        shown = str(value).lower() if isinstance(value, bool) else repr(value)[:60]
+        raise LitetopError(f"`{key}` must be {expected}, not {shown}")
+    return value
