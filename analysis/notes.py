@@ -154,6 +154,8 @@ class JobStarted:
     """Why it runs where it does, such as why the host fell back to its CPU."""
     runtime: str | None = None
     """Name and version, where known."""
+    baseline: bool = False
+    """Pinned from the command line: later runs are compared with this one."""
 
 
 @dataclass(frozen=True)
