@@ -1,0 +1,72 @@
+"""Which of the attached phones to use, or what the user must do first."""
+
+import os
+from collections.abc import Sequence
+
+from ..analysis.notes import Link, LinkState
+from ..common.errors import LitetopError
+from .phone import Phone
+from .server import Attached, Server
+
+PLUG_IN = (
+    "Plug in a phone with a data cable and turn on USB debugging (Settings > Developer options), "
+    "or start an emulator."
+)
+_ACCEPT = (
+    "Unlock it and accept “Allow USB debugging?”. If there is no prompt, revoke the USB debugging "
+    "authorizations in Developer options and plug it in again."
+)
+_REPLUG = "Wait for it to start, or plug it in again, or run `adb reconnect offline`."
+_UDEV = (
+    "Add a udev rule (on Debian and Ubuntu, install android-sdk-platform-tools-common), "
+    "join the plugdev group, and plug it in again."
+)
+_OBSTACLES: dict[str, tuple[LinkState, str]] = {
+    "unauthorized": ("unauthorized", f"has not authorized this computer. {_ACCEPT}"),
+    "authorizing": ("unauthorized", f"has not authorized this computer yet. {_ACCEPT}"),
+    "offline": ("offline", f"is offline. {_REPLUG}"),
+    "connecting": ("offline", f"is still connecting. {_REPLUG}"),
+    "no permissions": ("no-permissions", f"is plugged in, but you have no permissions for it. {_UDEV}"),
+}
+
+
+def wanted_serial(serial: str | None) -> str | None:
+    return serial or os.environ.get("ANDROID_SERIAL") or None
+
+
+def select(attached: Sequence[Attached], serial: str | None) -> Attached | Link:
+    """The one phone that is ready, or why there is none."""
+    candidates = [phone for phone in attached if serial in (None, phone.serial)]
+    if not candidates:
+        if serial and attached:
+            others = ", ".join(phone.serial for phone in attached)
+            return Link("waiting", f"The phone {serial} is not attached. Attached: {others}.")
+        missing = f"The phone {serial} is not attached." if serial else "No phone is attached."
+        return Link("waiting", f"{missing} {PLUG_IN}")
+    # adb keeps dead emulators and wireless phones listed as offline; they are no real choice.
+    candidates = [phone for phone in candidates if phone.state != "offline"] or candidates[:1]
+    if len(candidates) > 1:
+        choices = tuple((phone.serial, _describe(phone)) for phone in candidates)
+        return Link("choose", "Several phones are attached.", choices)
+    return candidates[0] if candidates[0].ready else obstacle(candidates[0])
+
+
+def obstacle(phone: Attached) -> Link:
+    """What keeps an attached phone from being used."""
+    elsewhere = ("offline", f"is in the state “{phone.state}”. Start Android on it.")
+    state, advice = _OBSTACLES.get(phone.state, elsewhere)
+    return Link(state, f"The phone {phone.serial} {advice}")
+
+
+def find_phone(serial: str | None = None) -> Phone:
+    """For commands with no screen: the one phone, or an error that says what to do."""
+    server = Server()
+    found = select(server.attached(), wanted_serial(serial))
+    if isinstance(found, Link):
+        serials = ", ".join(serial for serial, _ in found.choices)
+        raise LitetopError(f"{found.detail} Name one with -s: {serials}" if serials else found.detail)
+    return Phone(server, found.serial)
+
+
+def _describe(phone: Attached) -> str:
+    return phone.model or "Android device" if phone.ready else phone.state

@@ -1,0 +1,137 @@
+"""The adb server: where it is, starting it, and the phones that it knows."""
+
+import os
+import re
+import socket
+import subprocess
+from typing import NamedTuple
+
+from adbutils import AdbClient, AdbConnection, AdbError, adb_path
+
+from ..common.errors import LitetopError
+from .errors import NoServerError, PhoneError, talking_to
+
+ANSWER_SECONDS = 10
+START_SECONDS = 20
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+# A serial from mDNS may hold spaces, so the state is found by name.
+_LISTED = re.compile(
+    r"(?P<serial>.+?)\s+(?P<state>device|offline|unauthorized|authorizing|connecting|recovery|rescue"
+    r"|sideload|bootloader|host|unknown|detached|no permissions)(?:\s.*?(?:\bmodel:(?P<model>\S+).*)?)?"
+)
+
+
+class Attached(NamedTuple):
+    serial: str
+    state: str
+    model: str = ""
+
+    @property
+    def ready(self) -> bool:
+        return self.state == "device"
+
+
+class _Connection(AdbConnection):
+    """adbutils answers any failed connect with `adb start-server`, whatever the host and port."""
+
+    def __init__(self, connected: socket.socket) -> None:
+        self._connected = connected
+        super().__init__("", 0)
+
+    def _safe_connect(self) -> socket.socket:
+        return self._connected
+
+
+class Server(AdbClient):
+    """The server that `adb` itself would use, given the environment."""
+
+    def __init__(self) -> None:
+        super().__init__(*_address())
+
+    def __str__(self) -> str:
+        return f"the adb server at {self.host}:{self.port}"
+
+    def make_connection(self, timeout: float | None = None) -> AdbConnection:
+        try:
+            connected = socket.create_connection((self.host, self.port), ANSWER_SECONDS)
+        except (OSError, UnicodeError) as error:
+            raise NoServerError(f"cannot reach {self}: start it there with `adb start-server`") from error
+        connected.settimeout(timeout or ANSWER_SECONDS)
+        connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return _Connection(connected)
+
+    def attached(self, *, start: bool = True) -> list[Attached]:
+        """Every phone in any state. With `start`, a server that belongs on this computer is started."""
+        try:
+            listed = self._ask("host:devices-l")
+        except NoServerError:
+            if not start or self.host not in _LOOPBACK:
+                raise
+            self._start()
+            listed = self._ask("host:devices-l")
+        return parse_attached(listed)
+
+    def _ask(self, request: str) -> str:
+        with talking_to(str(self)), self.make_connection() as connection:
+            connection.send_command(request)
+            connection.check_okay()
+            return connection.read_string_block()
+
+    def _start(self) -> None:
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if name not in ("ADB_SERVER_SOCKET", "ANDROID_ADB_SERVER_ADDRESS")  # or adb calls it remote
+        }
+        try:
+            subprocess.run(
+                [adb_path(), "start-server"],
+                env=environment | {"ANDROID_ADB_SERVER_PORT": str(self.port)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=START_SECONDS,
+                check=True,
+            )
+        except (AdbError, OSError) as error:
+            raise NoServerError(
+                "adb is not installed: install Android's platform-tools "
+                "(https://developer.android.com/tools/releases/platform-tools) and put adb on the PATH"
+            ) from error
+        except subprocess.SubprocessError as error:
+            raise NoServerError(f"{self} does not start: run `adb start-server` to see why") from error
+
+
+def parse_attached(listed: str) -> list[Attached]:
+    found = (_LISTED.fullmatch(line.strip()) for line in listed.splitlines())
+    return sorted(
+        Attached(line["serial"], line["state"], (line["model"] or "").replace("_", " "))
+        for line in found
+        if line
+    )
+
+
+def any_phone_attached() -> bool:
+    """In any state, so that a phone that is only unauthorized gets its advice rather than being ignored."""
+    try:
+        return bool(Server().attached())
+    except PhoneError:
+        return False
+
+
+def _address() -> tuple[str, int]:
+    variable = os.environ.get
+    if named := variable("ADB_SERVER_SOCKET"):
+        scheme, _, address = named.partition(":")
+        host, _, port = address.rpartition(":")
+        if scheme != "tcp":
+            raise LitetopError(f"ADB_SERVER_SOCKET is {named!r}: litetop needs the form tcp:HOST:PORT")
+        return host.strip("[]") or _LOOPBACK[0], _port(port, "ADB_SERVER_SOCKET")
+    host = variable("ANDROID_ADB_SERVER_ADDRESS") or variable("ANDROID_ADB_SERVER_HOST") or _LOOPBACK[0]
+    return host.strip("[]"), _port(variable("ANDROID_ADB_SERVER_PORT") or "5037", "ANDROID_ADB_SERVER_PORT")
+
+
+def _port(text: str, variable: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,5}", text.strip()) or not 0 < int(text) < 65536:
+        raise LitetopError(f"{variable} names the port {text!r}, which is not a number from 1 to 65535")
+    return int(text)

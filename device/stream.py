@@ -1,0 +1,123 @@
+"""The output of one command on a phone, as it arrives."""
+
+import re
+import socket
+import struct
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple, Self
+
+from adbutils import AdbConnection
+
+from .errors import PhoneGoneError, talking_to
+
+Framing = Literal["packets", "marker", "none"]
+"""How the exit status comes: in a packet of shell v2, as a last line, or not at all."""
+
+STATUS_MARKER = "X4EXIT:"
+MAX_LINE_BYTES = 1 << 20
+_READ_BYTES = 1 << 18
+_MARKED = re.compile(rf"(.*){STATUS_MARKER}(\d+)", re.DOTALL)
+_PACKET = struct.Struct("<BI")
+_STDOUT, _STDERR, _EXIT = 1, 2, 3
+
+
+class Line(NamedTuple):
+    text: str
+    stderr: bool = False
+    """Always false before Android 7, which mixes the two."""
+
+
+class Stream:
+    """Read it once, from one thread. Any thread may `abort` it."""
+
+    def __init__(
+        self, connection: AdbConnection, serial: str, framing: Framing, timeout: float | None
+    ) -> None:
+        self.status: int | None = None
+        """Set once the output has been read to its end. It stays None after `abort`."""
+        self.aborted = False
+        self._socket = connection.conn
+        self._party = f"the phone {serial}"
+        self._framing = framing
+        self._deadline = None if timeout is None else time.monotonic() + timeout
+        self._socket.settimeout(None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+
+    def abort(self) -> None:
+        """End the reading quietly. The phone sends the command SIGHUP."""
+        self.aborted = True
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes of stdout."""
+        return (data for channel, data in self._pieces() if channel == _STDOUT)
+
+    def lines(self) -> Iterator[Line]:
+        """Raises `PhoneGoneError` where the cable is pulled, without the half line that was on its way."""
+        rest = {_STDOUT: b"", _STDERR: b""}
+        for channel, data in self._pieces():
+            *whole, rest[channel] = (rest[channel] + data).split(b"\n")
+            rest[channel] = rest[channel][:MAX_LINE_BYTES]
+            for line in whole:
+                yield from self._decode(line, channel)
+        if self.aborted:
+            return
+        if self._framing == "marker" and self.status is None:
+            raise self._cut_short()
+        for channel, line in rest.items():
+            if line:
+                yield from self._decode(line, channel)
+
+    def _decode(self, line: bytes, channel: int) -> Iterator[Line]:
+        text = line.rstrip(b"\r").decode(errors="replace")
+        if self._framing == "marker" and (marked := _MARKED.fullmatch(text)):
+            text, self.status = marked[1], int(marked[2])
+            if not text:
+                return
+        yield Line(text, channel == _STDERR)
+
+    def _pieces(self) -> Iterator[tuple[int, bytes]]:
+        if self._framing != "packets":
+            yield from ((_STDOUT, data) for data in iter(self._receive, b""))
+            return
+        pending = b""
+        for data in iter(self._receive, b""):
+            pending += data
+            while len(pending) >= _PACKET.size:
+                channel, length = _PACKET.unpack_from(pending)
+                end = _PACKET.size + length
+                if len(pending) < end:
+                    break
+                payload, pending = pending[_PACKET.size : end], pending[end:]
+                if channel == _EXIT:
+                    self.status = int.from_bytes(payload, "little")
+                    return
+                if channel in (_STDOUT, _STDERR):
+                    yield channel, payload
+        if not self.aborted:
+            raise self._cut_short()
+
+    def _receive(self) -> bytes:
+        with talking_to(self._party):
+            if self._deadline is not None:
+                left = self._deadline - time.monotonic()
+                if left <= 0:
+                    raise TimeoutError
+                self._socket.settimeout(left)
+            try:
+                return b"" if self.aborted else self._socket.recv(_READ_BYTES)
+            except OSError:
+                if self.aborted:
+                    return b""
+                raise
+
+    def _cut_short(self) -> PhoneGoneError:
+        return PhoneGoneError(f"lost the connection to {self._party}")

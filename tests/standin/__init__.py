@@ -1,0 +1,1 @@
+"""A stand-in phone that the real adb server connects to over loopback."""

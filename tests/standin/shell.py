@@ -1,0 +1,196 @@
+"""The phone's shell: a real `sh`, whose Android paths lie in a folder and whose Android tools are Python."""
+
+import os
+import re
+import shlex
+import shutil
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tests.standin.transport import in_background
+
+HOST_TOOLS = """cat chmod cp cut dd dirname echo env grep head ls md5sum mkdir mv printf rm rmdir sed
+sha1sum sha256sum sleep stat tail test touch tr true wc which""".split()  # noqa: SIM905
+ANDROID_PATH = re.compile(r"(?<![\w./-])(?=/(?:data|sdcard|storage|vendor|system|odm|proc|sys)(?![\w.-]))")
+# The builtin would signal this computer's processes by the phone's made-up ids.
+PRELUDE = 'kill() { env kill "$@"; }; '
+RELAY = Path(__file__).with_name("relay.py")
+
+
+@dataclass
+class Call:
+    """One run of a tool. A tool is a function of a Call that returns its exit status, or None for 0."""
+
+    phone: Any
+    name: str
+    program: str
+    """The path that it was started by."""
+    args: list[str]
+    """Paths in them are the phone's: `path` finds the file."""
+    pid: int
+    cwd: Path
+    stdin: BinaryIO
+    stdout: BinaryIO
+    stderr: BinaryIO
+    ended: threading.Event
+    """Set when the process is killed or its connection closes. A tool that takes long must watch it."""
+
+    def print(self, text, *, stderr=False):
+        self.write(f"{text}\n".encode(), stderr=stderr)
+
+    def write(self, data, *, stderr=False):
+        file = self.stderr if stderr else self.stdout
+        file.write(data)
+        file.flush()
+
+    def fail(self, text, status=1):
+        self.print(text, stderr=True)
+        return status
+
+    def path(self, name):
+        return self.phone.path(name) if name.startswith("/") else self.cwd / name
+
+    def run(self, words, cwd):
+        """Run a command with this call's input and output, as `run-as` does."""
+        shell = self.phone.shell
+        streams = {"stdin": self.stdin, "stdout": self.stdout, "stderr": self.stderr}
+        return shell.spawn(shlex.join(words), cwd=cwd, **streams).wait()
+
+
+class Shell:
+    def __init__(self, phone, folder):
+        self.calls = {}
+        """The tools that are running, by process id."""
+        self.children = set()
+        self._phone, self._root = phone, str(phone.root)
+        self._tools = {}
+        self._bin = folder / "bin"
+        self._bin.mkdir()
+        self._socket_path = str(folder / "tools")
+        self._listener = socket.create_server(self._socket_path, family=socket.AF_UNIX)
+        for name in HOST_TOOLS:
+            if found := shutil.which(name):
+                (self._bin / name).symlink_to(found)
+        nested = f'[ "$1" = -c ] || exec /bin/sh "$@"\ns=$2; shift 2\nexec /bin/sh -c \'{PRELUDE}\'"$s" "$@"'
+        _write_program(self._bin / "sh", f"#!/bin/sh\n{nested}\n".encode())
+        in_background(self._accept)
+
+    def program(self, name, tool):
+        """The bytes of an executable that runs `tool`, wherever on the phone it is put."""
+        self._tools[name] = tool
+        return f'#!/bin/sh\nexec {shlex.join([sys.executable, "-IS", str(RELAY), name])} "$0" "$@"\n'.encode()
+
+    def install(self, name, tool):
+        """A bare name goes on the PATH; an absolute one is a file on the phone."""
+        path = self._phone.path(name) if name.startswith("/") else self._bin / name
+        _write_program(path, self.program(name, tool))
+
+    def remove(self, name):
+        (self._bin / name).unlink()
+
+    def spawn(self, script, cwd=None, **streams):
+        process = subprocess.Popen(
+            ["/system/bin/sh", "-c", PRELUDE + ANDROID_PATH.sub(self._root, script)],
+            executable="/bin/sh",
+            cwd=cwd or self._root,
+            env={"PATH": str(self._bin), "STANDIN_SOCKET": self._socket_path, "LC_ALL": "C"},
+            start_new_session=True,
+            **streams,
+        )
+        self.children.add(process)
+        return process
+
+    def serve(self, channel, script, *, packets=False, terminal=False):
+        """`packets` is shell v2. `terminal` is the pty of old phones, which turns LF into CRLF."""
+        self._phone.refresh_proc()
+        stderr = subprocess.PIPE if packets else subprocess.STDOUT
+        process = self.spawn(script, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr)
+        channel.on_close = lambda: _signal(process, signal.SIGHUP)
+        if channel.closed.is_set():
+            channel.on_close()
+
+        def forward(pipe, kind):
+            with pipe, suppress(BrokenPipeError):
+                while data := pipe.read1(1 << 18).replace(self._root.encode(), b""):
+                    data = data.replace(b"\n", b"\r\n") if terminal else data
+                    channel.write(struct.pack("<BI", kind, len(data)) + data if packets else data)
+
+        errors = in_background(forward, process.stderr, 2) if packets else None
+        forward(process.stdout, 1)
+        status = process.wait()
+        self.children.discard(process)
+        if errors:
+            errors.join()
+            channel.write(struct.pack("<BIB", 3, 1, status if status >= 0 else 128 - status))
+
+    def kill_all(self):
+        for process in list(self.children):
+            _signal(process, signal.SIGKILL)
+
+    def close(self):
+        self.kill_all()
+        with suppress(OSError):
+            self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                in_background(self._run_tool, self._listener.accept()[0])
+
+    def _run_tool(self, connection):
+        with connection, suppress(OSError):
+            request, descriptors, _, _ = socket.recv_fds(connection, 1 << 16, 3)
+            if not request:
+                return
+            pid, cwd, name, *args = os.fsdecode(request).split("\0")
+            program, *args = (word.replace(self._root, "") for word in args)
+            files = [
+                os.fdopen(number, mode) for number, mode in zip(descriptors, ("rb", "wb", "wb"), strict=True)
+            ]
+            call = Call(self._phone, name, program, args, int(pid), Path(cwd), *files, threading.Event())
+            in_background(_await_end, connection, call)
+            connection.sendall(bytes([self._call(call) % 256]))
+
+    def _call(self, call):
+        self.calls[call.pid] = call
+        try:
+            return self._tools[call.name](call) or 0
+        except BrokenPipeError:
+            return 128 + signal.SIGPIPE
+        except Exception:
+            self._phone.faults.append(traceback.format_exc())
+            return 1
+        finally:
+            del self.calls[call.pid]
+            for file in (call.stdin, call.stdout, call.stderr):
+                with suppress(OSError):
+                    file.close()
+
+
+def _await_end(connection, call):
+    with suppress(OSError):
+        connection.recv(1)
+    call.ended.set()
+
+
+def _signal(process, number):
+    if process.poll() is None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, number)
+
+
+def _write_program(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    path.write_bytes(content)
+    path.chmod(0o755)
