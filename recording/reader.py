@@ -1,0 +1,112 @@
+"""Reading a recording that may be cut, damaged or a stranger's."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import webencodings
+
+from ..analysis.notes import Gap, Notice, Setup
+from ..common.errors import LitetopError
+from .format import END, MAGIC, VERSION, ShapeError, Stamped, decode
+
+MAX_LINE_CHARACTERS = 4_000_000
+MAX_CHARACTERS = 4_000_000_000
+MAX_PATTERNS = 100
+CUT = Gap("the recording was cut here")
+
+_HEADER = re.compile(r'\s*\{[^\n]*"litetop"\s*:\s*"recording"')
+
+
+def is_recording(head: bytes) -> bool:
+    """`head` is the first few hundred bytes of a file, or all of a shorter one."""
+    text, _ = webencodings.decode(head[:512], "utf-8")
+    return bool(_HEADER.match(text)) or (bool(text) and MAGIC.startswith(text))
+
+
+def read_recording(chunks: Iterable[bytes], name: str, setup: Setup | None = None) -> Iterator[Stamped]:
+    """The entries in order, with times that never go back. A cut one ends with a gap and a notice.
+
+    The timing patterns in `setup` are added to the recorded ones.
+    """
+    now, ended, patterns = 0.0, False, 0
+    for count, (number, values) in enumerate(_objects(chunks, name)):
+        if count == 0 or values.get("litetop") == "recording":
+            _check_header(values, name)
+            continue
+        ended = values.get("type") == END
+        try:
+            stamped = decode(values)
+        except ShapeError as error:
+            raise _damage(name, number, str(error)) from None
+        if stamped is None:
+            continue
+        t, item = stamped
+        if isinstance(item, Setup):
+            patterns += len(item.timing_patterns)
+            item = _merged(item, setup or Setup())
+        if patterns > MAX_PATTERNS:
+            raise LitetopError(f"{name} holds more than {MAX_PATTERNS} timing patterns, the limit")
+        now = max(now, t)
+        yield Stamped(now, item)
+    if not ended:
+        yield Stamped(now, CUT)
+        yield Stamped(now, Notice(f"{name} was cut short: it is read up to its last whole entry.", "warning"))
+
+
+def _merged(recorded: Setup, asked: Setup) -> Setup:
+    patterns = tuple(dict.fromkeys((*asked.timing_patterns, *recorded.timing_patterns)))
+    return replace(recorded, package=recorded.package or asked.package, timing_patterns=patterns)
+
+
+def _check_header(values: dict[str, Any], name: str) -> None:
+    version = values.get("version")
+    if values.get("litetop") != "recording" or type(version) is not int or version < 1:
+        raise LitetopError(f"{name} does not start with the header of a litetop recording")
+    if version > VERSION:
+        raise LitetopError(
+            f"{name} is a recording of format version {version}, and this litetop reads up to "
+            f"version {VERSION}: upgrade litetop to open it"
+        )
+
+
+def _objects(chunks: Iterable[bytes], name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object with its line number. Only the last line may be broken, which is what a cut leaves."""
+    broken = None
+    for number, line in enumerate(_lines(chunks, name), 1):
+        if not line or line.isspace():
+            continue
+        if broken:
+            raise _damage(name, broken, "not a JSON object")
+        try:
+            values = json.loads(line)
+        except (ValueError, RecursionError):
+            values = None
+        if type(values) is dict:
+            yield number, values
+        else:
+            broken = number
+
+
+def _lines(chunks: Iterable[bytes], name: str) -> Iterator[str]:
+    rest, total = "", 0
+    for text in webencodings.iter_decode(chunks, "utf-8")[0]:
+        total += len(text)
+        if total > MAX_CHARACTERS:
+            raise LitetopError(
+                f"{name} is larger than {MAX_CHARACTERS // 10**9} GB, the limit for a recording"
+            )
+        lines = (rest + text).split("\n")
+        if max(map(len, lines)) > MAX_LINE_CHARACTERS:
+            raise LitetopError(
+                f"{name} has a line of more than {MAX_LINE_CHARACTERS:,} characters, the limit"
+            )
+        rest = lines.pop()
+        yield from lines
+    yield rest
+
+
+def _damage(name: str, number: int, what: str) -> LitetopError:
+    return LitetopError(f"{name} is damaged at line {number} of the recording: {what}")
