@@ -1,0 +1,167 @@
+"""The worker process: loads the runtime once, then runs each model that it is asked to."""
+
+import os
+import pickle
+import queue
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from functools import partial
+from importlib.metadata import version
+
+import psutil
+from ai_edge_litert.compiled_model import CompiledModel, Environment, HardwareAccelerator
+
+from ...analysis.notes import OutputCheck, Samples
+from ...common.errors import LitetopError
+from ...model.builder import GraphBuilder
+from .engines import CpuEngine, Engine, GpuEngine
+from .interface import Arrays, Entrance, choose_entrance, make_inputs
+from .messages import MARK, Cancel, Done, Measured, Ready, Request
+from .outputs import OutputJudge
+from .profiler import Profiler
+
+SERIES = "host inference"
+WARMUP_RUNS, WARMUP_SECONDS = 5, 0.5
+USUAL_RUNS, FEWEST_RUNS, MOST_RUNS = 50, 5, 1000
+FEWEST_SECONDS, MOST_SECONDS = 0.08, 5.0
+PROFILED_RUNS, PROFILED_SECONDS = 20, 2.0
+BATCH_SECONDS = 0.1
+
+
+class CancelledError(Exception):
+    pass
+
+
+class Child:
+    def __init__(self) -> None:
+        # The runtime prints to stdout now and then, so the messages get a descriptor of their own.
+        self._replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
+        self._cancelled: int | None = None
+        self._environment = Environment.create()
+
+    def serve(self, *, try_gpu: bool) -> None:
+        threading.Thread(target=self._listen, daemon=True).start()
+        self._send(Ready(f"ai-edge-litert {version('ai-edge-litert')}", try_gpu and self._gpu_starts()))
+        while True:
+            request = self._requests.get()
+            try:
+                self._run(request)
+                error = None
+            except CancelledError:
+                error = "cancelled"
+            except (LitetopError, RuntimeError, ValueError, TypeError, MemoryError) as failure:
+                error = str(failure) or type(failure).__name__
+            self._send(Done(error))
+
+    def _listen(self) -> None:
+        try:
+            while True:
+                message = pickle.load(sys.stdin.buffer)
+                if isinstance(message, Cancel):
+                    self._cancelled = message.job
+                else:
+                    self._requests.put(message)
+        finally:
+            os._exit(0)  # litetop is gone, however it ended
+
+    def _send(self, message: object) -> None:
+        os.write(sys.stderr.fileno(), MARK)
+        pickle.dump(message, self._replies)
+        self._replies.flush()
+
+    def _gpu_starts(self) -> bool:
+        """Also takes the driver's start-up out of the first model's set-up time."""
+        graph = GraphBuilder()
+        probe = graph.build(graph.conv(graph.input((1, 4, 4, 4)), 4))
+        try:
+            model = CompiledModel.from_buffer(probe, HardwareAccelerator.GPU, self._environment)
+            outputs = model.create_output_buffers(0)
+            model.run_by_index(0, model.create_input_buffers(0), outputs)
+            outputs[0].read(1, "float32")
+        except RuntimeError:
+            return False
+        return True
+
+    def _run(self, request: Request) -> None:
+        options = request.options
+        entrance = choose_entrance(request.structure, options.signature)
+        inputs = make_inputs(entrance, options.input_shapes, options.inputs)
+        loaded, threads = (request.path, entrance, inputs), options.threads or 1
+        if request.profiling:
+            self._profile(request, Profiler(*loaded, threads=threads))
+        elif options.delegate == "gpu":
+            fp32 = options.precision == "fp32"
+            outputs = self._measure(
+                request, GpuEngine(*loaded, self._environment, fp32=fp32, threads=threads)
+            )
+            self._send(self._check(request, entrance, inputs, outputs))
+        else:
+            self._measure(request, CpuEngine(*loaded, threads=threads))
+
+    def _measure(self, request: Request, engine: Engine) -> Arrays:
+        """Returns the first inference's outputs, which even a model with state can be held to."""
+        self._send(engine.answer(request.job))
+        began = time.perf_counter()
+        outputs = engine.infer()
+        warmup = [(time.perf_counter() - began) * 1e6]
+        for elapsed_us in self._timings(request, engine):
+            warmup.append(elapsed_us)
+            if len(warmup) >= WARMUP_RUNS or time.perf_counter() - began > WARMUP_SECONDS:
+                break
+        self._send(Samples(SERIES, tuple(warmup), request.job, warmup=True, time=time.time()))
+
+        process, batch = psutil.Process(), []
+        cpu_began = time.process_time()
+        began = sent = time.perf_counter()
+        for count, elapsed_us in enumerate(self._timings(request, engine), 1):
+            batch.append(elapsed_us)
+            now = time.perf_counter()
+            enough = _enough(count, now - began, request.options.runs)
+            if enough or now - sent > BATCH_SECONDS:
+                self._send(Samples(SERIES, tuple(batch), request.job, warmup=False, time=time.time()))
+                batch, sent = [], now
+            if enough:
+                break
+        cpu_percent = 100 * (time.process_time() - cpu_began) / (time.perf_counter() - began)
+        self._send(Measured(process.memory_info().rss, cpu_percent))
+        return outputs
+
+    def _timings(self, request: Request, engine: Engine) -> Iterator[float]:
+        while self._cancelled != request.job:
+            began = time.perf_counter()
+            engine.infer()
+            yield (time.perf_counter() - began) * 1e6
+        raise CancelledError
+
+    def _check(self, request: Request, entrance: Entrance, inputs: Arrays, outputs: Arrays) -> OutputCheck:
+        loaded = (request.path, entrance, inputs)
+        precise = partial(GpuEngine, *loaded, self._environment, fp32=True)
+        real_input = len(request.options.inputs) == len(inputs)
+        judge = OutputJudge(entrance.graph, CpuEngine(*loaded).infer(), real_input=real_input)
+        second_opinion = None if request.options.precision == "fp32" else lambda: precise().infer()
+        return judge.judge(request.job, outputs, second_opinion)
+
+    def _profile(self, request: Request, profiler: Profiler) -> None:
+        began, tables = time.perf_counter(), ""
+        for _ in range(request.options.runs or PROFILED_RUNS):
+            tables = profiler.profile_once()
+            if not request.options.runs and time.perf_counter() - began > PROFILED_SECONDS:
+                break
+        print(tables, file=sys.stderr, flush=True)
+
+
+def _enough(count: int, seconds: float, asked: int | None) -> bool:
+    """Unless told, a quick model gets more runs than usual and a slow one fewer."""
+    if asked:
+        return count >= asked
+    if count >= USUAL_RUNS:
+        return seconds >= FEWEST_SECONDS or count >= MOST_RUNS
+    return count >= FEWEST_RUNS and seconds >= MOST_SECONDS
+
+
+if __name__ == "__main__":
+    Child().serve(try_gpu="--gpu" in sys.argv)

@@ -1,0 +1,128 @@
+"""A model loaded on the GPU accelerator or on XNNPACK. Only the worker process imports this."""
+
+import time
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from ai_edge_litert.compiled_model import (
+    CompiledModel,
+    CpuOptions,
+    Environment,
+    GpuOptions,
+    HardwareAccelerator,
+    Options,
+)
+from ai_edge_litert.interpreter import Interpreter
+
+from ...analysis.notes import RuntimeAnswer
+from .interface import Arrays, Entrance
+from .partitions import xnnpack_share
+
+
+class Engine(Protocol):
+    def infer(self) -> Arrays:
+        """One inference as an app makes it: hand over the inputs, run, and read the outputs."""
+        ...
+
+    def answer(self, job: int) -> RuntimeAnswer: ...
+
+
+class GpuEngine:
+    """What the accelerator refuses runs on the CPU."""
+
+    def __init__(
+        self,
+        path: Path,
+        entrance: Entrance,
+        inputs: Arrays,
+        environment: Environment,
+        *,
+        fp32: bool,
+        threads: int = 1,
+    ) -> None:
+        options = Options(
+            hardware_accelerators=HardwareAccelerator.GPU | HardwareAccelerator.CPU,
+            cpu_options=CpuOptions(num_threads=threads),
+            gpu_options=GpuOptions(enforce_f32=fp32),
+        )
+        self._entrance = entrance
+        began = time.perf_counter()
+        self._model = model = CompiledModel.from_file(str(path), environment=environment, options=options)
+        signature = model.get_signature_by_index(entrance.position)
+        details = model.get_input_tensor_details(signature["key"])
+        arrays = [inputs[details[name]["index"]] for name in signature["inputs"]]
+        for position, (name, array) in enumerate(zip(signature["inputs"], arrays, strict=True)):
+            if tuple(details[name]["shape"]) != array.shape:
+                model.resize_input_tensor(position, array.shape, entrance.position)
+        self._input_buffers = model.create_input_buffers(entrance.position)
+        self._output_buffers = model.create_output_buffers(entrance.position)
+        self._setup_us = (time.perf_counter() - began) * 1e6
+        # The buffers' Python binding knows few types, but copies bytes for any.
+        self._input_bytes = [array.reshape(-1).view(np.uint8) for array in arrays]
+        details = model.get_output_tensor_details(signature["key"])
+        self._outputs = [
+            (details[name]["index"], buffer.get_tensor_details()["shape"])
+            for name, buffer in zip(signature["outputs"], self._output_buffers, strict=True)
+        ]
+
+    def infer(self) -> Arrays:
+        for buffer, data in zip(self._input_buffers, self._input_bytes, strict=True):
+            buffer.write(data)
+        self._model.run_by_index(self._entrance.position, self._input_buffers, self._output_buffers)
+        outputs = {}
+        for buffer, (index, shape) in zip(self._output_buffers, self._outputs, strict=True):
+            dtype = np.dtype(self._entrance.graph.tensors[index].dtype)
+            data = buffer.read(int(np.prod(shape)) * dtype.itemsize, np.uint8)
+            outputs[index] = data.view(dtype).reshape(shape)
+        return outputs
+
+    def answer(self, job: int) -> RuntimeAnswer:
+        """The runtime also calls a model fully accelerated when XNNPACK took what the GPU left."""
+        accelerated = self._model.is_fully_accelerated()
+        return RuntimeAnswer(job, "gpu", fully_delegated=accelerated, setup_us=self._setup_us)
+
+
+class CpuEngine:
+    """The Interpreter, since it alone tells what XNNPACK took and reads outputs of changing size."""
+
+    def __init__(self, path: Path, entrance: Entrance, inputs: Arrays, *, threads: int = 1) -> None:
+        self._graph, self._inputs = entrance.graph, inputs
+        began = time.perf_counter()
+        self._interpreter = interpreter = Interpreter(model_path=str(path), num_threads=threads)
+        # Only a signature runner reaches a subgraph other than the first.
+        self._runner: Any = (
+            interpreter.get_signature_runner(entrance.signature) if self._graph.index else None
+        )
+        if self._runner:
+            self._arguments = {
+                name: inputs[detail["index"]] for name, detail in self._runner.get_input_details().items()
+            }
+            self._indices = {
+                name: detail["index"] for name, detail in self._runner.get_output_details().items()
+            }
+        else:
+            for tensor in self._graph.inputs:
+                if inputs[tensor.index].shape != tensor.shape:
+                    interpreter.resize_tensor_input(tensor.index, inputs[tensor.index].shape)
+        interpreter.allocate_tensors()
+        self._setup_us = (time.perf_counter() - began) * 1e6
+
+    def infer(self) -> Arrays:
+        if self._runner:
+            return {self._indices[name]: array for name, array in self._runner(**self._arguments).items()}
+        for index, array in self._inputs.items():
+            self._interpreter.set_tensor(index, array)
+        self._interpreter.invoke()
+        return {tensor.index: self._interpreter.get_tensor(tensor.index) for tensor in self._graph.outputs}
+
+    def answer(self, job: int) -> RuntimeAnswer:
+        list_ops = getattr(self._interpreter, "_get_ops_details", None)
+        if self._runner or list_ops is None:
+            return RuntimeAnswer(job, "xnnpack", setup_us=self._setup_us)
+        kernels = [(op["inputs"], op["outputs"]) for op in list_ops()[len(self._graph.nodes) :]]
+        nodes, partitions = xnnpack_share(self._graph, kernels)
+        total = len(self._graph.nodes)
+        return RuntimeAnswer(
+            job, "xnnpack", None, nodes == total, nodes, total, partitions, len(kernels), self._setup_us
+        )

@@ -1,0 +1,205 @@
+"""`--on host`: this computer's real runtime, in a worker process that stays warm between saves."""
+
+import os
+import re
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+import psutil
+
+from ...analysis.notes import OutputCheck, RuntimeAnswer, Samples, Target, Vitals
+from ...model.graph import Model
+from ..jobs import SWEEP_THREADS, Job, JobError, RunOptions
+from .messages import Cancel, Done, Measured, Ready, Request
+from .worker import Exited, Worker
+
+VITALS_SECONDS = 0.5
+CANCEL_SECONDS = 0.4
+"""For how long a cancelled worker is waited for, since a new one takes a second to warm up."""
+NO_RUNTIME = "--on host needs the ai-edge-litert package, which has no build for this computer"
+
+_ADAPTER = re.compile(r"Selected adapter: (?P<name>.+?), arch=(?P<rest>.*)")
+_GPU_TROUBLE = re.compile(r"Found no drivers|No adapters found|\S+ required\b")
+_GPU_BACKEND = re.compile(r"name=GPU (WebGPU|Metal)")
+_LEFT_TO_CPU = "operations will run on the CPU"
+_SOURCE_LOCATION = re.compile(r"ERROR: \[[^\]]*\]|└")
+
+
+class HostRunner:
+    target: Target = "host"
+
+    def __init__(self, *, try_gpu: bool = True) -> None:
+        self._try_gpu = try_gpu
+        self._worker: Worker | None = None
+        self._ready: Ready | None = None
+        self._greeting: list[str] = []
+        self._no_gpu = "its GPU was not asked for"
+
+    def run(self, job: Job) -> None:
+        structure = job.version.structure
+        if structure is None:
+            raise JobError(NO_RUNTIME)
+        worker, ready = self._warm_worker(job)
+        asked = job.options.delegate
+        on_gpu = ready.gpu and asked != "cpu" and not job.profiling
+        options = replace(job.options, delegate="gpu" if on_gpu else "cpu")
+        job.start(
+            requested="gpu" if on_gpu or (asked == "gpu" and not job.profiling) else "cpu",
+            label=options.label,
+            remark=self._remark(job, on_gpu=on_gpu),
+            runtime=ready.runtime,
+        )
+        worker.send(Request(job.id, job.version.copy, structure, options, job.profiling))
+        report = _Report(job, structure, self._backend())
+        try:
+            with job.timed(), job.interruptible(worker.wake):
+                ending = _follow(job, worker, report)
+        except JobError:
+            if not _stops(worker, job):
+                self._replace_worker()
+            raise
+        report.finish(ending)
+        if job.profiling or isinstance(ending, Exited):
+            self._replace_worker()
+
+    def variants(self, job: Job) -> list[RunOptions]:
+        self._warm_worker(job)
+        threads = [count for count in SWEEP_THREADS if count <= (os.cpu_count() or 1)]
+        variants = [replace(job.options, delegate="cpu", threads=count) for count in threads]
+        if self._ready and self._ready.gpu:
+            variants += [replace(job.options, delegate="gpu", precision=bits) for bits in ("fp16", "fp32")]
+        return variants
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.end()
+        self._worker, self._ready, self._greeting = None, None, []
+
+    def _replace_worker(self) -> Worker:
+        self.close()
+        self._worker = Worker(try_gpu=self._try_gpu)
+        return self._worker
+
+    def _warm_worker(self, job: Job) -> tuple[Worker, Ready]:
+        worker = self._worker
+        if worker is None or (self._ready and not worker.alive):
+            worker = self._replace_worker()
+        with job.timed():
+            while self._ready is None:
+                job.check()
+                event = worker.receive(0.05)
+                if isinstance(event, str):
+                    self._greeting.append(event)
+                elif isinstance(event, Ready):
+                    self._ready = event
+                    if self._try_gpu and not event.gpu:
+                        self._no_gpu = _why_no_gpu(self._greeting)
+                elif isinstance(event, Exited):
+                    worker = self._retry_without_gpu(event)
+        return worker, self._ready
+
+    def _retry_without_gpu(self, exit: Exited) -> Worker:
+        if not self._try_gpu:
+            last_words = self._greeting[-1:]
+            self.close()
+            raise JobError(": ".join([f"the runtime does not start ({exit})", *last_words]), "crashed")
+        self._try_gpu, self._no_gpu = False, f"its GPU driver crashed at start-up ({exit})"
+        return self._replace_worker()
+
+    def _remark(self, job: Job, *, on_gpu: bool) -> str:
+        if on_gpu:
+            adapter = next(filter(None, map(_ADAPTER.search, self._greeting)), None)
+            software = ", a software driver" if adapter and "Software" in adapter["rest"] else ""
+            named = f" ({adapter['name'].partition(' (')[0]}{software})" if adapter else ""
+            return f"On this computer's GPU{named}, not a phone's."
+        if job.profiling:
+            why = "only the CPU can be profiled here"
+        else:
+            why = "the CPU was asked for" if job.options.delegate == "cpu" else self._no_gpu
+        return f"On this computer's CPU (XNNPACK), not a phone's: {why}."
+
+    def _backend(self) -> str | None:
+        found = next(filter(None, map(_GPU_BACKEND.search, self._greeting)), None)
+        return found[1].lower() if found else None
+
+
+class _Report:
+    """Passes a worker's events on to the job."""
+
+    def __init__(self, job: Job, structure: Model, backend: str | None) -> None:
+        self._job, self._structure, self._backend = job, structure, backend
+        self._left_to_cpu = False
+        self._measured: Measured | None = None
+
+    def take(self, event: object) -> None:
+        if isinstance(event, str) and not self._measured:
+            self._left_to_cpu |= _LEFT_TO_CPU in event
+            self._job.log([event])
+        elif isinstance(event, RuntimeAnswer):
+            self._job.emit([self._completed(event) if event.delegate == "gpu" else event])
+        elif isinstance(event, Samples | OutputCheck):
+            self._job.emit([event])
+        elif isinstance(event, Measured):
+            self._measured = event
+            self._job.emit([Vitals(None, self._job.id, event.cpu_percent, event.memory_bytes)])
+
+    def finish(self, ending: Done | Exited) -> None:
+        crashed = isinstance(ending, Exited)
+        reason = f"the runtime crashed ({ending})" if crashed else _tidy(ending.error or "")
+        if self._measured:
+            if reason:
+                self._job.emit(
+                    [OutputCheck(self._job.id, "unknown", f"The outputs were not checked: {reason}")]
+                )
+            usage = self._measured
+            self._job.end("ok", memory_bytes=usage.memory_bytes, cpu_percent=usage.cpu_percent)
+        else:
+            self._job.end("crashed" if crashed else "failed" if reason else "ok", reason)
+
+    def _completed(self, answer: RuntimeAnswer) -> RuntimeAnswer:
+        """A partial delegation's counts are in the runtime's lines. A full one prints none."""
+        if self._left_to_cpu or not answer.fully_delegated:
+            return replace(answer, backend=self._backend, fully_delegated=False)
+        graphs = self._structure.graphs
+        nodes, partitions = sum(len(graph.nodes) for graph in graphs), 1 if len(graphs) == 1 else None
+        return replace(
+            answer, backend=self._backend, nodes_delegated=nodes, nodes_total=nodes, partitions=partitions
+        )
+
+
+def _follow(job: Job, worker: Worker, report: _Report) -> Done | Exited:
+    _sample(job, worker.process)  # starts the CPU's interval
+    sampled = time.monotonic()
+    while not isinstance(event := worker.receive(VITALS_SECONDS), Done | Exited):
+        report.take(event)
+        job.check()
+        if time.monotonic() - sampled >= VITALS_SECONDS:
+            job.emit(_sample(job, worker.process))
+            sampled = time.monotonic()
+    return event
+
+
+def _sample(job: Job, process: psutil.Process) -> list[Vitals]:
+    with suppress(psutil.Error):
+        return [Vitals(None, job.id, process.cpu_percent(), process.memory_info().rss)]
+    return []
+
+
+def _stops(worker: Worker, job: Job) -> bool:
+    """Whether the worker gives the job up soon enough to be worth keeping."""
+    worker.send(Cancel(job.id))
+    deadline = time.monotonic() + CANCEL_SECONDS
+    while (left := deadline - time.monotonic()) > 0:
+        if isinstance(event := worker.receive(left), Done | Exited):
+            return isinstance(event, Done) and not job.profiling
+    return False
+
+
+def _why_no_gpu(lines: list[str]) -> str:
+    found = next(filter(None, map(_GPU_TROUBLE.search, lines)), None)
+    return f"no usable GPU driver was found ({found[0]})" if found else "its GPU accelerator did not start"
+
+
+def _tidy(error: str) -> str:
+    return " ".join(_SOURCE_LOCATION.sub("", error).split())

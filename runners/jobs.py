@@ -1,0 +1,170 @@
+"""One run of one version of the model, and what a runner must do with it."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Protocol
+
+from ..analysis.notes import Entry, JobEnded, JobStarted, Progress, Target
+from ..analysis.snapshot import Run
+from ..common.text import plural
+from ..parsers.formats.text import TextParser
+from ..session.live import Session
+from .versions import Version
+
+Delegate = Literal["gpu", "cpu", "nnapi", "npu"]
+Ending = Literal["ok", "failed", "crashed", "timeout", "cancelled"]
+DEFAULT_TIMEOUT_SECONDS = 120.0
+SWEEP_THREADS = (1, 2, 4)
+_BACKENDS = {"cl": "OpenCL", "gl": "OpenGL"}
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How to run the model. None leaves the choice to the runner."""
+
+    delegate: Delegate | None = None
+    gpu_backend: Literal["cl", "gl"] | None = None
+    precision: Literal["fp16", "fp32"] | None = None
+    threads: int | None = None
+    runs: int | None = None
+    signature: str | None = None
+    input_shapes: tuple[str, ...] = ()
+    """Each is `1x224x224x3` or `NAME=1x224x224x3`."""
+    inputs: tuple[str, ...] = ()
+    """Each is `FILE.npy` or `NAME=FILE.npy`."""
+    flags: tuple[str, ...] = ()
+    """Passed to benchmark_model as they are."""
+    timeout: float = DEFAULT_TIMEOUT_SECONDS
+
+    @property
+    def label(self) -> str:
+        """Such as `GPU OpenCL fp32` or `CPU 4 threads`."""
+        words = [(self.delegate or "").upper()]
+        if self.delegate == "gpu":
+            words += [_BACKENDS.get(self.gpu_backend or "", ""), self.precision or ""]
+        elif self.threads:
+            words.append(plural(self.threads, "thread"))
+        return " ".join(filter(None, words))
+
+
+class JobError(Exception):
+    """Ends a job early. Its text is the reason shown on the job's row."""
+
+    def __init__(self, reason: str, status: Ending = "failed") -> None:
+        super().__init__(reason)
+        self.status: Ending = status
+
+
+class Job:
+    """A runner reports through it, and the loop interrupts the runner through it."""
+
+    def __init__(self, session: Session, note: JobStarted, version: Version, options: RunOptions) -> None:
+        self.id = note.job
+        self.profiling = note.profiling
+        self.version = version
+        self.options = options
+        self.session = session
+        self.started = False
+        self.status: Ending | None = None
+        self.cut_off = False
+        """The phone went away, so the job is worth another try when it is back."""
+        self._note = note
+        self._parser = TextParser(job=self.id)
+        self._interruption: JobError | None = None
+        self._interrupted = threading.Event()
+        self._lock = threading.Lock()
+        self._unblockers: list[Callable[[], object]] = []
+        self._progress: Progress | None = None
+
+    def start(self, **facts: Any) -> None:
+        """Give the job its row. `facts` are the fields of `JobStarted` that the runner knows."""
+        self.started = True
+        self.emit([replace(self._note, **facts)])
+
+    def end(self, status: Ending, reason: str = "", **usage: Any) -> None:
+        """Only the first call counts. A job that was cancelled before it started leaves no row."""
+        if self.status:
+            return
+        self.status = status
+        if self._progress:
+            self.progress(self._progress.label, self._progress.done, self._progress.done)
+        if not self.started and status != "cancelled":
+            self.start()
+        if self.started:
+            self.emit([JobEnded(self.id, status, reason, **usage)])
+
+    def emit(self, entries: Iterable[Entry]) -> None:
+        self.session.emit(entries)
+
+    def log(self, lines: Iterable[str]) -> None:
+        """Lines that the runtime itself printed."""
+        self.emit([record for line in lines if (record := self._parser.parse(line))])
+
+    def progress(self, label: str, done: int, total: int | None) -> None:
+        note = Progress(label, done, total)
+        self._progress = None if done == total else note
+        self.emit([note])
+
+    def runs(self) -> list[Run]:
+        """What the analysis has made of this job so far. An app may load the model more than once."""
+        return [run for run in self.session.snapshot().runs if run.job and run.job.job == self.id]
+
+    def interrupt(self, error: JobError) -> None:
+        """From any thread: make the runner's next `check` raise `error`."""
+        with self._lock:
+            self._interruption = self._interruption or error
+            self._interrupted.set()
+            for unblock in self._unblockers:
+                unblock()
+
+    def check(self) -> None:
+        if self._interruption:
+            raise self._interruption
+
+    def pause(self, seconds: float) -> None:
+        self._interrupted.wait(seconds)
+        self.check()
+
+    @contextmanager
+    def interruptible(self, unblock: Callable[[], object]) -> Iterator[None]:
+        """For a block that waits on I/O. Whatever `unblock` makes it raise, the interruption wins."""
+        with self._lock:
+            self._unblockers.append(unblock)
+        try:
+            self.check()
+            yield
+        finally:
+            with self._lock:
+                self._unblockers.remove(unblock)
+            self.check()
+
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        """For the part that can hang. Pushes and downloads show progress instead."""
+        seconds = self.options.timeout
+        late = JobError(f"no result after {seconds:g} s; --timeout allows longer", "timeout")
+        timer = threading.Timer(seconds, self.interrupt, [late])
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+
+class Runner(Protocol):
+    """One place to run a model. The loop calls it from one thread."""
+
+    target: Target
+
+    def run(self, job: Job) -> None:
+        """Call `job.start`, then report until done. Raise `JobError` or `LitetopError` to fail the job."""
+
+    def variants(self, job: Job) -> list[RunOptions]:
+        """The job's options on every delegate that there is here. The job itself is not started."""
+        ...
+
+    def close(self) -> None:
+        """Leave no process or file behind."""

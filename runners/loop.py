@@ -1,0 +1,184 @@
+"""Runs the model at the start, after each save and on request. The newest request wins."""
+
+import itertools
+import tempfile
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..analysis.notes import JobStarted, Notice
+from ..analysis.snapshot import Run
+from ..common.errors import LitetopError
+from ..session.live import Session
+from .jobs import Job, JobError, Runner, RunOptions
+from .versions import Version, copy_version
+from .watcher import PATIENCE, ModelWatcher, Patience
+
+
+@dataclass(frozen=True)
+class Round:
+    """What to do with one version of the model."""
+
+    measure: bool = True
+    sweep: bool = False
+    profile: bool = False
+    retry: bool = False
+
+
+class RunLoop:
+    """A `Source`. After each round, `on_round` hears of the runs that have finished since the last.
+
+    `baseline` is a model to run first and pin; it may be the watched one.
+    """
+
+    def __init__(
+        self,
+        model_path: Path,
+        runner: Runner,
+        options: RunOptions,
+        *,
+        each_save: Round | None = None,
+        baseline: Path | None = None,
+        patience: Patience = PATIENCE,
+    ) -> None:
+        self.model_path = model_path
+        self.target = runner.target
+        self.on_round: Callable[[list[Run]], None] = lambda runs: None
+        self._runner, self._options, self._patience = runner, options, patience
+        self._each_save = each_save or Round()
+        self._pin_first = baseline is not None and baseline.resolve() == model_path.resolve()
+        self._other_baseline = None if self._pin_first else baseline
+        self._ids = itertools.count(1)
+        self._session: Session | None = None
+        self._changed = threading.Condition()
+        self._latest: Version | None = None
+        self._superseded: list[Version] = []
+        self._wanted: Round | None = None
+        self._job: Job | None = None
+        self._unreported: list[Job] = []
+        self._stopped = False
+
+    def rerun(self) -> None:
+        self._request(Round())
+
+    def sweep(self) -> None:
+        if self.target == "app":
+            self._tell("A sweep needs --on benchmark or --on host: an app chooses its own delegate.")
+        else:
+            self._request(Round(sweep=True))
+
+    def profile(self) -> None:
+        if self.target == "app":
+            self._tell("Profiling needs --on benchmark or --on host.")
+        else:
+            self._request(Round(measure=False, profile=True))
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._interrupt("litetop was closed")
+
+    def run(self, session: Session) -> None:
+        self._session = session
+        with tempfile.TemporaryDirectory(prefix="litetop-", ignore_cleanup_errors=True) as name:
+            watcher = ModelWatcher(self.model_path, Path(name), self._saved, self._tell, self._patience)
+            watcher.start()
+            try:
+                if self._other_baseline:
+                    self._run_baseline(session, copy_version(self._other_baseline, Path(name)))
+                while work := self._next_round():
+                    self._run_round(session, *work)
+            finally:
+                watcher.stop()
+                self._runner.close()
+
+    def _saved(self, version: Version) -> None:
+        with self._changed:
+            if self._latest:
+                self._superseded.append(self._latest)
+            self._latest, self._wanted = version, self._each_save
+            self._interrupt("the model was saved again")
+
+    def _request(self, wanted: Round) -> None:
+        with self._changed:
+            self._wanted = wanted
+            self._interrupt("another run was asked for")
+
+    def _interrupt(self, reason: str) -> None:
+        if self._job and (self._stopped or not self._other_baseline):
+            self._job.interrupt(JobError(reason, "cancelled"))
+        self._changed.notify()
+
+    def _tell(self, text: str) -> None:
+        if self._session:
+            self._session.emit([Notice(text, "warning")])
+
+    def _next_round(self) -> tuple[Round, Version] | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._stopped or (self._wanted and self._latest))
+            while self._superseded:
+                self._superseded.pop().discard()
+            wanted, self._wanted = self._wanted, None
+            return (wanted, self._latest) if wanted and self._latest and not self._stopped else None
+
+    def _run_baseline(self, session: Session, version: Version) -> None:
+        job = self._new_job(session, version, self._options, baseline=True)
+        self._perform(job, self._runner.run)
+        self._unreported.append(job)
+        version.discard()
+        self._other_baseline = None
+
+    def _run_round(self, session: Session, wanted: Round, version: Version) -> None:
+        jobs: list[Job] = []
+        if wanted.sweep:
+            jobs += self._sweep_jobs(session, version)
+        elif wanted.measure or version.problem:
+            jobs.append(self._new_job(session, version, self._options, baseline=self._pin_first))
+        if wanted.profile and not version.problem:
+            jobs.append(self._new_job(session, version, self._options, profiling=True))
+        for job in jobs:
+            self._perform(job, self._runner.run)
+            if job.status == "cancelled":
+                return
+            self._unreported.append(job)
+            self._pin_first &= job.status != "ok"
+            if job.cut_off:
+                break
+        finished, self._unreported = self._unreported, []
+        self.on_round([run for job in finished for run in job.runs()])
+        with self._changed:
+            # Only once, since it may be the model itself that brings the phone down.
+            if finished[-1].cut_off and not wanted.retry and not self._wanted:
+                self._wanted = replace(wanted, retry=True)
+
+    def _sweep_jobs(self, session: Session, version: Version) -> list[Job]:
+        """If the delegates cannot even be listed, the scout's row says why."""
+        scout, variants = self._new_job(session, version, self._options), []
+        self._perform(scout, lambda job: variants.extend(self._runner.variants(job)), end=False)
+        return [self._new_job(session, version, options, sweep=scout.id) for options in variants] or [scout]
+
+    def _new_job(self, session: Session, version: Version, options: RunOptions, **marks: int) -> Job:
+        note = JobStarted(next(self._ids), self.target, version.file, label=options.label)
+        return Job(session, replace(note, **marks), version, options)
+
+    def _perform(self, job: Job, step: Callable[[Job], None], *, end: bool = True) -> None:
+        if job.status:
+            return
+        with self._changed:
+            self._job = job
+            if self._stopped or self._wanted:
+                self._interrupt("another run was asked for")
+        try:
+            job.check()
+            if job.version.problem:
+                raise JobError(job.version.problem)
+            step(job)
+            if end:
+                job.end("ok")
+        except JobError as error:
+            job.end(error.status, str(error))
+        except LitetopError as error:
+            job.end("failed", str(error))
+        finally:
+            self._job = None

@@ -1,0 +1,63 @@
+"""Private copies of the model, since a runtime that maps the user's file dies when it is saved again."""
+
+import hashlib
+import shutil
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..analysis.notes import ModelFile
+from ..common.errors import LitetopError
+from ..model.graph import Model
+from ..model.reader import read_model
+from ..model.schema import load_schema
+
+
+@dataclass(frozen=True)
+class Version:
+    """The model as it was at one save."""
+
+    file: ModelFile
+    copy: Path
+    structure: Model | None = None
+    """None if the file is broken, or if this computer has no LiteRT to read it with."""
+    problem: str | None = None
+    """Why it is not a model that could run."""
+
+    @property
+    def name(self) -> str:
+        return Path(self.file.path).name
+
+    def discard(self) -> None:
+        shutil.rmtree(self.copy.parent, ignore_errors=True)
+
+
+def copy_version(path: Path, folder: Path) -> Version:
+    """Raises OSError if the file cannot be copied."""
+    copy = Path(tempfile.mkdtemp(dir=folder)) / "model.tflite"
+    try:
+        shutil.copyfile(path, copy)
+    except OSError:
+        shutil.rmtree(copy.parent, ignore_errors=True)
+        raise
+    with copy.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    structure = problem = None
+    if _can_read_models():
+        try:
+            structure = read_model(copy)
+        except LitetopError as error:
+            problem = str(error).replace(str(copy), path.name)
+    ops = Counter(node.op for graph in structure.graphs for node in graph.nodes) if structure else Counter()
+    return Version(
+        ModelFile(str(path), digest, copy.stat().st_size, tuple(ops.most_common())), copy, structure, problem
+    )
+
+
+def _can_read_models() -> bool:
+    try:
+        load_schema()
+    except LitetopError:
+        return False
+    return True
