@@ -1,0 +1,104 @@
+"""Lines of text to records. Each line may have any form, since people paste several together."""
+
+import re
+from functools import cache
+
+from ..records import Record
+from .headers import FORMS, read_second, studio_columns
+
+MAX_LINE_CHARACTERS = 16_384
+CUT_MARK = " [cut by litetop]"
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_QUOTE = re.compile(r"(?: {0,3}> ?)+")
+_TRAILING_TAG = re.compile(r"  \(([^()]*)\)$")
+_DIVIDER = re.compile(r"\s*(?:-{9} (?:beginning of|switch to) \w+|\d{1,4})\s*$")
+_FENCE = re.compile(r"\s*(?:```|~~~)[`~]*\w*\s*$")
+_NO_HEADER = Record("")
+
+
+@cache
+def _pattern(index: int) -> re.Pattern[str]:
+    return re.compile(FORMS[index].pattern)
+
+
+class TextParser:
+    """A line with no header of its own continues the entry above it."""
+
+    def __init__(self, job: int | None = None) -> None:
+        self.had_header = False
+        """Whether the last line had a header of its own."""
+        self._job = job
+        self._above = _NO_HEADER
+        self._above_form = ""
+        self._after_blank = False
+
+    def parse(self, text: str, line: int = 0) -> Record | None:
+        """None for a line that says nothing: a blank, a divider, a fence, a header on its own."""
+        text = _tidy(text)
+        for index, form in enumerate(FORMS):
+            header = _pattern(index).match(text)
+            if header and not self._is_quoted_console(form.name, text):
+                self.had_header, self._after_blank = True, False
+                self._above, self._above_form = self._with_header(form.name, header, line), form.name
+                return self._above if self._above.message else None
+        self.had_header = False
+        return self._continuation(text, line)
+
+    def _is_quoted_console(self, form: str, text: str) -> bool:
+        """A driver's `ERROR: ...` inside a logcat entry is not a header."""
+        if form not in ("console", "glog"):
+            return False
+        return self._above_form == "long" or (text[0].isspace() and bool(self._above.tag))
+
+    def _with_header(self, form: str, header: re.Match[str], line: int) -> Record:
+        fields, message = header.groupdict(""), header.string[header.end() :]
+        moment, clock = None, ""
+        if second := fields.get("second"):
+            moment, clock = read_second(second)
+            clock = f"{clock}.{fields['fraction'][:3]}"
+            if moment is not None:
+                moment += float("." + fields["fraction"])
+        pid = int(fields["pid"]) if fields.get("pid") else None
+        tid = int(fields["tid"]) if fields.get("tid") else None
+        tag, process = fields.get("tag", "").strip(), fields.get("process", "")
+        if "columns" in fields:
+            tag, process = self._columns(fields["columns"], pid)
+        elif form == "process" and (trailer := _TRAILING_TAG.search(message)):
+            tag, message = trailer[1].strip(), message[: trailer.start()]
+        if process and (process == "?" or process.startswith("pid-")):
+            process = ""
+        level = fields.get("level", "")[:1].replace("A", "F")
+        return Record(message, line, moment, clock, pid, tid, level, tag, process, self._job)
+
+    def _columns(self, columns: str, pid: int | None) -> tuple[str, str]:
+        tag, process = studio_columns(columns)
+        if pid == self._above.pid:  # Studio can leave a repeated value blank
+            return tag or self._above.tag, process or self._above.process
+        return tag, process
+
+    def _continuation(self, text: str, line: int) -> Record | None:
+        if not text:
+            self._after_blank = True
+            return None
+        if _DIVIDER.match(text):
+            return None
+        is_fence = _FENCE.match(text)
+        starts_afresh = self._after_blank and not text[0].isspace() and self._above_form != "long"
+        if is_fence or starts_afresh or self._above_form in ("console", "glog"):
+            self._above, self._above_form = _NO_HEADER, ""
+        self._after_blank = False
+        if is_fence:
+            return None
+        message = text if self._above_form == "long" else text.lstrip()
+        return self._above._replace(message=message, line=line, job=self._job)
+
+
+def _tidy(text: str) -> str:
+    if len(text) > MAX_LINE_CHARACTERS:
+        text = text[:MAX_LINE_CHARACTERS] + CUT_MARK
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
+    if ">" in text[:4] and (quote := _QUOTE.match(text)):
+        text = text[quote.end() :]
+    return text.replace("\xa0", " ").rstrip("\r\n") if text and not text.isspace() else ""

@@ -1,0 +1,69 @@
+"""NNAPI, Hexagon, Qualcomm's QNN and the Edge TPU."""
+
+from ..events import Created, Event, Stage
+from .table import Hit, Message, always, failure, symptom
+
+
+def _nnapi_error(hit: Hit) -> Event | tuple[Event, ...]:
+    running = any(word in hit.text for word in ("computation", "execution"))
+    return symptom("nnapi-error", "NNAPI", fails_at=Stage.INVOKE if running else Stage.INIT)(hit)
+
+
+MESSAGES = (
+    Message(
+        r"NN API returned error \(?(?P<code>\w+)\)?(?: at line \d+ while (?P<action>[^.]{1,100}))?",
+        _nnapi_error,
+        "NN API returned error ANEURALNETWORKS_BAD_DATA at line 1131 while adding operation.",
+    ),
+    Message(
+        r"Could not find the specified NNAPI accelerator: (?P<accelerator>[\w\-]*)",
+        symptom("nnapi-accelerator-missing", "NNAPI", fails_at=Stage.CHECKED),
+        "Could not find the specified NNAPI accelerator: qti-dsp. Must be one of: {nnapi-reference}.",
+    ),
+    Message(
+        r"NNAPI (?:delegate requested but no accelerators available|acceleration is unsupported on this platform)",
+        symptom("nnapi-accelerator-missing", "NNAPI", fails_at=Stage.CHECKED),
+        "NNAPI delegate requested but no accelerators available.",
+    ),
+    Message(
+        r"NNAPI SL driver did not implement",
+        symptom("nnapi-diagnostics"),
+        "NNAPI SL driver did not implement SL_ANeuralNetworksDiagnostic_registerCallbacks!",
+    ),
+    Message(
+        r"Could not create Hexagon delegate",
+        symptom("hexagon-libs-missing", "Hexagon", fails_at=Stage.INIT),
+        "Could not create Hexagon delegate: platform may not support delegate or required libraries are missing",
+    ),
+    Message(
+        r"(?:Hexagon Delegate is not supported|Failed to load libhexagon_interface|Failed to fetch Hexagon NN version"
+        r"|This Device doesn't support Hexagon DSP execution|Incompatible versions between interface library and libhexagon)",
+        symptom("hexagon-unavailable", "Hexagon", fails_at=Stage.INIT),
+        "Hexagon Delegate is not supported.",
+        keys=("Hexagon", "libhexagon"),
+    ),
+    Message(
+        r"hexagon_nn_\w+ failed",
+        failure("Hexagon", Stage.INIT),
+        "hexagon_nn_config failed. Error: -1",
+        generic=True,
+    ),
+    Message(r"Loaded QNN Delegate", always(Created("QNN")), "Loaded QNN Delegate, API version=0.24.0"),
+    Message(
+        r"\[Qnn(?: Delegate)?\].{0,60}?Failed to (?:create device_handle|load skel|(?:load|open) \S*libQnn)",
+        symptom("qnn-backend", "QNN", fails_at=Stage.INIT),
+        "[Qnn Delegate] Failed to create device_handle, error=1008",
+        keys=("[Qnn",),
+    ),
+    Message(
+        r"Package requires runtime version \((?P<needed>\d+)\), which is newer than this runtime version "
+        r"\((?P<present>\d+)\)",
+        symptom("edgetpu-runtime-version", "EdgeTpu", fails_at=Stage.INIT),
+        "Package requires runtime version (14), which is newer than this runtime version (13).",
+    ),
+    Message(
+        r"Failed to load delegate from (?P<library>\S+)",
+        lambda hit: symptom("delegate-library", hit.word("library"), fails_at=Stage.INIT)(hit),
+        "ValueError: Failed to load delegate from libedgetpu.so.1",
+    ),
+)

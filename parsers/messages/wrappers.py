@@ -1,0 +1,108 @@
+"""Exceptions from Java, Kotlin and Dart, and from Play services and MediaPipe."""
+
+import re
+
+from ..events import Event, Failure, Mention, Stage, Symptom, Thrown
+from .gpu import GPU
+from .table import Hit, Message, always, symptom
+
+_LIBRARY = r"(?:lib)?(?:tensorflowlite|tflite|LiteRt|litert|task_\w{1,20}_jni)[\w\-]{0,60}(?:\.so)?"
+
+
+def _missing_library(hit: Hit) -> Event | tuple[Event, ...]:
+    """A delegate's own library is that delegate's failure; the runtime's is nobody's."""
+    delegate = re.search(r"gpu|hexagon|flex|nnapi", hit.word("library"), re.IGNORECASE)
+    if delegate is None:
+        return symptom("native-library-missing")(hit)
+    return symptom("native-library-missing", delegate[0], fails_at=Stage.INIT)(hit)
+
+
+def _calculator_failure(hit: Hit) -> tuple[Event, ...]:
+    """MediaPipe reports every node this way, and most have nothing to do with inference."""
+    line = hit.match.string
+    stage = Stage.REPORTED if hit.word("step") == "Open" else Stage.INVOKE
+    if re.search(r"GpuDelegate|tflite_gpu_runner|inference_calculator_gl|InferenceCalculatorGl", line):
+        return (Failure(GPU, stage, hit.text, echo="ModifyGraphWithDelegate" in line),)
+    if "ModifyGraphWithDelegate" in line:
+        return (Failure(None, stage, hit.text, echo=True),)
+    if re.search("inference|tflite", line, re.IGNORECASE):
+        return (Symptom("runtime-exception", {"text": hit.text}),)
+    return ()
+
+
+MESSAGES = (
+    Message(
+        r"Internal error: (?:Failed to apply delegate|Error applying delegate)[:.]?",
+        lambda hit: Thrown(True, hit.match.string[hit.match.start() :]),
+        "java.lang.IllegalArgumentException: Internal error: Failed to apply delegate: ",
+    ),
+    Message(
+        r"Internal error: (?:Cannot create interpreter|Failed to run on the given Interpreter"
+        r"|Unexpected failure when preparing tensor allocations|Failed to resize \d+-th input):?",
+        lambda hit: Thrown(False, hit.match.string[hit.match.start() :]),
+        "java.lang.IllegalArgumentException: Internal error: Cannot create interpreter: ",
+    ),
+    Message(
+        r"Ignoring failed delegate application",
+        symptom("failure-ignored"),
+        "Ignoring failed delegate application: java.lang.IllegalArgumentException",
+    ),
+    Message(
+        r"Unable to create interpreter",
+        symptom("runtime-exception"),
+        "Invalid argument(s): Unable to create interpreter.",
+    ),
+    Message(
+        rf"(?:UnsatisfiedLinkError|Failed to load dynamic library)\b.{{0,600}}?(?P<library>{_LIBRARY})",
+        _missing_library,
+        'java.lang.UnsatisfiedLinkError: dlopen failed: library "libtensorflowlite_gpu_jni.so" not found',
+        keys=("UnsatisfiedLinkError", "Failed to load dynamic library"),
+    ),
+    Message(
+        r"UnsatisfiedLinkError: (?:Failed to load native TensorFlow Lite methods|No implementation found for "
+        r"\S+ (?:org\.tensorflow\.lite|com\.google\.ai\.edge\.litert)\.(?P<library>[\w.]+))",
+        lambda hit: _missing_library(hit) if hit.word("library") else symptom("native-library-missing")(hit),
+        "java.lang.UnsatisfiedLinkError: Failed to load native TensorFlow Lite methods.",
+    ),
+    Message(
+        r"(?:NoClassDefFoundError|ClassNotFoundException)\b.{0,80}?"
+        r"(?P<missing>org[./]tensorflow[./]lite[./]gpu[\w./$]*)",
+        symptom("gpu-api-missing", GPU, fails_at=Stage.INIT),
+        "java.lang.NoClassDefFoundError: Failed resolution of: Lorg/tensorflow/lite/gpu/GpuDelegateFactory$Options;",
+        keys=("NoClassDefFoundError", "ClassNotFoundException"),
+    ),
+    Message(
+        r"Error loading TFLite GPU delegate module",
+        symptom("play-services-module-missing", GPU, fails_at=Stage.INIT),
+        "Error loading TFLite GPU delegate module",
+    ),
+    Message(
+        r"No acceptable module com\.google\.android\.gms\.tflite_gpu_dynamite found",
+        symptom("play-services-module-missing", GPU, fails_at=Stage.INIT),
+        "No acceptable module com.google.android.gms.tflite_gpu_dynamite found. Local version is 0",
+    ),
+    Message(
+        r"No acceptable module com\.google\.android\.gms\.tflite_dynamite found",
+        symptom("play-services-runtime-missing"),
+        "No acceptable module com.google.android.gms.tflite_dynamite found. Local version is 0",
+    ),
+    Message(
+        r"Calculator::(?P<step>Open|Process)\(\) for node \S{1,400} failed:?",
+        _calculator_failure,
+        'Calculator::Open() for node "InferenceCalculatorGl" failed: ; TfLiteGpuDelegateBindBufferToTensor',
+    ),
+    Message(
+        r"(?:at org\.tensorflow\.lite\.|at com\.google\.ai\.edge\.litert|package:tflite_flutter/"
+        r"|Loaded native library: tensorflowlite)",
+        always(Mention()),
+        "at org.tensorflow.lite.NativeInterpreterWrapper.run(Native Method)",
+        keys=("tensorflow", "edge.litert", "tflite_flutter"),
+    ),
+    Message(
+        r"(?:Tensor[fF]low(?: ?Lite)?|TFLite|LiteRT) (?:runtime )?[vV]ersion ?:? +(?P<version>\d+\.\d+[\w.\-]*)",
+        lambda hit: Mention(hit.word("version")),
+        "Tensorflow Version : 2.15.0",
+        keys=("ersion",),
+        generic=True,
+    ),
+)
