@@ -26,6 +26,12 @@ def role_color(app: App, role: str) -> str:
     return app.current_theme.variables[role]
 
 
+def tell(app: App, text: str, severity: SeverityLevel = "information") -> None:
+    """A toast whose text is never read as markup."""
+    seconds = 4 if severity == "information" else 10
+    app.notify(printable(text), severity=severity, timeout=seconds, markup=False)
+
+
 def textual_theme(palette: palettes.Palette) -> Theme:
     colors = palette.colors
     borrowed = {
@@ -97,9 +103,7 @@ class ThemedApp(App[None]):
         self.set_interval(RELOAD_SECONDS, self._reload_themes)
 
     def tell(self, text: str, severity: SeverityLevel = "information") -> None:
-        """A toast whose text is never read as markup."""
-        seconds = 4 if severity == "information" else 10
-        self.notify(printable(text), severity=severity, timeout=seconds, markup=False)
+        tell(self, text, severity)
 
     def choose_theme(self, name: str) -> None:
         self.theme = name
