@@ -20,11 +20,12 @@ TICK_SECONDS = 0.05
 BATCH = 2_000
 _CHUNK_BYTES = 1 << 18
 _ALL = 2**63
+_START = Place(0, 0)
 
 
 @dataclass(frozen=True)
 class ReplayState:
-    place: Place = Place(0, 0)
+    place: Place = _START
     duration: float = 0
     playing: bool = False
     speed: float = 1
@@ -50,14 +51,14 @@ class Replay:
         self._stopped = False
         self._ahead: Iterator[Stamped] = iter(())
         self._next: Stamped | None = None
-        self._fed = Place(0, 0)
+        self._fed = _START
 
     def toggle(self) -> None:
         """Play or pause. Playing from the end starts again."""
         with self._lock:
             state = self.state
             again = not state.playing and state.position >= state.duration
-            self._change(playing=not state.playing, place=Place(0, 0) if again else state.place)
+            self._change(playing=not state.playing, place=_START if again else state.place)
 
     def change_speed(self, steps: int) -> None:
         with self._lock:
@@ -137,7 +138,7 @@ class Replay:
         session.restart(analysis)
 
     def _begin(self, entries: Iterator[Stamped]) -> None:
-        self._ahead, self._fed = entries, Place(0, 0)
+        self._ahead, self._fed = entries, _START
         self._next = next(entries, None)
 
     def _batches(self, until: Place) -> Iterator[list[Entry]]:

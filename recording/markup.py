@@ -1,0 +1,52 @@
+"""Markdown in which text from a log stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ..common.text import printable
+
+MAX_TEXT = 1_200
+# GitHub also acts on @name, #123, :emoji: and $math$. An underscore inside a word is harmless.
+_ACTIVE = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|(?<=^\d)[.)]")
+_REFERENCE = re.compile(r"(?<!\w)([@#])(?=\w)")
+_WORD_JOINER = "&#8288;"
+
+
+def clipped(text: str, most: int = MAX_TEXT) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+def prose(text: str) -> str:
+    """One line. Spans in backticks stay code."""
+    parts = re.split(r"(`[^`|]+`)", " ".join(printable(clipped(text)).split()))
+    # Two spans that touch would read as one longer run of backticks.
+    return "".join(part if index % 2 else _escaped(part) or " " for index, part in enumerate(parts)).strip()
+
+
+def fence(lines: Iterable[str], language: str = "text") -> str:
+    body = "\n".join(printable(clipped(line)) for line in lines)
+    ticks = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
+    return f"{ticks}{language}\n{body}\n{ticks}"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    cells = [header, ["---"] * len(header), *([prose(clipped(cell, 400)) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {prose(item)}" for item in items)
+
+
+def prose_with_code(text: str) -> list[str]:
+    """Blocks for a text whose lines indented by four spaces are code."""
+    pieces = re.split(r"((?:^ {4}.*\n?)+)", text, flags=re.MULTILINE)
+    blocks = [
+        fence(line[4:] for line in piece.splitlines()) if index % 2 else prose(piece)
+        for index, piece in enumerate(pieces)
+    ]
+    return [block for block in blocks if block]
+
+
+def _escaped(text: str) -> str:
+    return _REFERENCE.sub(rf"\1{_WORD_JOINER}", _ACTIVE.sub(r"\\\g<0>", text))

@@ -1,0 +1,139 @@
+import base64
+import random
+import re
+import string
+
+import pytest
+from litetop.analysis.notes import DeviceFacts, Setup
+from litetop.recording.masking import Masker
+
+PHONE = DeviceFacts(serial="adb-R5CT31XQ9ZL-k2Jd8s._adb-tls-connect._tcp", driver="Mali 24.1.0.3")
+
+SECRETS = [
+    ("opened /dev/gpu for R5CT31XQ9ZL", "R5CT31XQ9ZL"),
+    ("[ro.serialno]: [9A271FFAZ004TB]", "9A271FFAZ004TB"),
+    ("Serial number: 9A271FFAZ004TB", "9A271FFAZ004TB"),
+    ("adb -s 9A271FFAZ004TB shell ls", "9A271FFAZ004TB"),
+    ("imei=356938035643809", "356938035643809"),
+    ("wifi 3c:28:6d:1a:0b:77 up", "3c:28:6d:1a:0b:77"),
+    ("signed in as jo.e+ml@mail.example.co.uk.", "jo.e+ml@mail.example.co.uk"),
+    ("user=<li@163.com>", "li@163.com"),
+    ("GET /m?u=jo%40example.com", "jo%40example.com"),
+    ("model from 192.168.1.23:8080", "192.168.1.23"),
+    ("peer 203.0.113.9.", "203.0.113.9"),
+    ("203.0.113.9", "203.0.113.9"),
+    ("ssh build@10.0.0.5", "10.0.0.5"),
+    ("driver connected to 8.8.4.4", "8.8.4.4"),
+    ("tflite model 10.2.3.4 unreachable", "10.2.3.4"),
+    ("runtime host 52.14.7.90", "52.14.7.90"),
+    ("runtime error: cannot reach 52.14.7.90", "52.14.7.90"),
+    ("at [2001:db8:85a3::8a2e:370:7334]:443", "2001:db8:85a3::8a2e:370:7334"),
+    ("inet6 addr:fe80::1c2b:3aff:fe4d:5e6f%wlan0", "fe80::1c2b:3aff:fe4d:5e6f"),
+    ("Authorization: Basic am86aHVudGVyMg==", "am86aHVudGVyMg=="),
+    ("header Bearer abc.def-ghi", "abc.def-ghi"),
+    ("Cookie: sid=abc; theme=dark", "sid=abc; theme=dark"),
+    ("jwt eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln", "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"),
+    ("using AIza" + "x" * 35, "AIza" + "x" * 35),
+    ("using ghp_" + "a" * 36, "ghp_" + "a" * 36),
+    ("using AKIA" + "A" * 16, "AKIA" + "A" * 16),
+    ("using sk-proj-" + "a" * 20, "sk-proj-" + "a" * 20),
+    ('{"api_key": "plainword", "n": 3}', "plainword"),
+    ('{\\"accessToken\\":\\"plainword\\"}', "plainword"),
+    ("PASSWORD=1234 next", "1234"),
+    ('password: "correct horse"', "correct horse"),
+    ("https://example.com/m.tflite?sig=0a1b2c3d4e5f60718293&v=2", "0a1b2c3d4e5f60718293"),
+    ("https://jo:hunter2@example.com/m", "jo:hunter2"),
+    ("gradlew --api-token plainword install", "plainword"),
+    ("-----BEGIN PRIVATE KEY-----\\nMIIEvQIBADAN\\nBgkq\\n-----END", "MIIEvQIBADAN\\nBgkq\\n"),
+    ("open /home/jo.e/models/a.tflite", "jo.e"),
+    ("file:///Users/joe/a.tflite", "joe"),
+    ("C:\\Users\\Jo Ann\\a.tflite", "Jo Ann"),
+    ("c:\\\\users\\\\José\\\\a.tflite", "José"),
+]
+
+INNOCENT = [
+    "OpenGL ES Shader Compiler Version: EV031.32.02.16",
+    "OpenGL ES 3.2 V@0502.0 (GIT@704ecd9a2b, Ib3f3e69395, 1609240670)",
+    "OpenGL ES 3.2 V@15.0.1.2",
+    "Driver Version: 27.20.100.8",
+    "GPU driver 10.18.10.42",
+    "driver_version=31.0.101.45",
+    "QNN SDK 2.14.0.23",
+    "expected libhexagon_interface 1.20.0.1",
+    "hexagon_nn_skel v1.20.0.1",
+    "using 24.1.0.3",
+    "android.hardware.neuralnetworks@1.3-service.qti died",
+    "android.hardware.neuralnetworks@1.3::IDevice/qti-dsp",
+    "/data/dalvik-cache/arm64/system@framework@boot.oat",
+    "/vendor/lib64/android.hardware.graphics.mapper@4.0-impl.so",
+    "Interpreter@7be3f2a.run",
+    "tflite::gpu::cl::Add::Face failed at 11:11:40.980",
+    "_ZN6tflite3gpu2cl16InferenceContext16InitFromGpuModelERKNS0_12CreateGpuModelInfoE+120",
+    "Java_org_tensorflow_lite_NativeInterpreterWrapper_applyDelegate+52",
+    "(BuildId: 2f1c0a9b8d7e6f5a4b3c2d1e0f9a8b7c)",
+    "Replacing 61 out of 70 node(s) with delegate (TfLiteGpuDelegateV2) node",
+    "FeatureExtractor/MobilenetV2/layer_19_2_Conv2d_4_3x3_s2_256/Relu6;Conv2D_1",
+    "Initialized OpenCL-based API from serialized data.",
+    "serialization_dir=/data/local/tmp/cache2",
+    "Inference time per token: 12.5 ms",
+    "token: 12ms",
+    "Signature key: serving_default",
+]
+
+
+@pytest.mark.parametrize(("text", "secret"), SECRETS)
+def test_a_secret_is_masked_and_nothing_around_it(text, secret):
+    masker = Masker(PHONE)
+    masked = masker.text(text)
+    assert re.sub("MASKED_[A-Z]+", lambda _: secret, masked) == text != masked
+    assert masker.text(masked) == masked
+    assert masker.counts.total() == 1
+
+
+@pytest.mark.parametrize("text", INNOCENT)
+def test_what_only_looks_like_a_secret_stays(text):
+    assert Masker(PHONE).text(text) == text
+
+
+def test_random_keys_are_known_without_a_label():
+    rng = random.Random(1)
+    keys = ["".join(rng.choices(string.ascii_letters + string.digits, k=40)) for _ in range(200)]
+    keys += [base64.b64encode(rng.randbytes(48)).decode() for _ in range(200)]
+    masker = Masker(None)
+    assert sum(masker.text(f"got {key} back") == f"got {key} back" for key in keys) <= len(keys) // 20
+
+
+def test_a_secret_known_from_one_line_is_masked_in_all():
+    assert Masker(None).apply_all(["sent hunter2hunter2", "token=hunter2hunter2"]) == [
+        "sent MASKED_TOKEN",
+        "token=MASKED_TOKEN",
+    ]
+
+
+def test_different_secrets_stay_different():
+    assert Masker(None).text("a@x.org b@x.org a@x.org") == "MASKED_EMAIL MASKED_EMAIL_2 MASKED_EMAIL"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Start proc 1:com.acme.secretproduct:ml/u0a1",
+        "/data/app/com.acme.secretproduct-1/lib",
+        "Lcom/acme/secretproduct/Main;",
+        "Java_com_acme_secretproduct_Net_run",
+        "in tid 7 (e.secretproduct)",
+    ],
+)
+def test_the_package_is_masked_however_it_is_spelt(text):
+    masked = Masker(None, ["com.acme.secretproduct"]).text(text)
+    assert "secretproduct" not in masked
+    assert "app.MASKED_PACKAGE" in masked
+
+
+def test_a_setup_keeps_its_command_and_patterns_usable():
+    patterns = (r"jo@example\.com took (?P<ms>\d+)", r"token=\w+ in (?P<ms>\d+\.\d)")
+    masked = Masker(None).apply(
+        Setup(None, patterns, ("litetop", "-s", "9A271FFAZ", "--record", "/home/jo/a b"))
+    )
+    assert masked.command == ("litetop", "-s", "MASKED_SERIAL", "--record", "/home/MASKED_USER/a b")
+    assert masked.timing_patterns == (r"MASKED_EMAIL took (?P<ms>\d+)", patterns[1])
