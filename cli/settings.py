@@ -22,6 +22,7 @@ class RunSettings:
     precision: Literal["fp16", "fp32"] | None = None
     threads: int | None = None
     runs: int | None = None
+    signature: str | None = None
     timeout: float | None = None
     input: tuple[Path, ...] = ()
     input_shape: tuple[str, ...] = ()

@@ -3,50 +3,18 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal, Protocol
 
 from ..analysis.notes import Entry, JobEnded, JobStarted, Progress, Target
 from ..analysis.snapshot import Run
-from ..common.text import plural
+from ..common.errors import LitetopError
 from ..parsers.formats.text import TextParser
 from ..session.live import Session
+from .options import RunOptions
 from .versions import Version
 
-Delegate = Literal["gpu", "cpu", "nnapi", "npu"]
 Ending = Literal["ok", "failed", "crashed", "timeout", "cancelled"]
-DEFAULT_TIMEOUT_SECONDS = 120.0
-SWEEP_THREADS = (1, 2, 4)
-_BACKENDS = {"cl": "OpenCL", "gl": "OpenGL"}
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    """How to run the model. None leaves the choice to the runner."""
-
-    delegate: Delegate | None = None
-    gpu_backend: Literal["cl", "gl"] | None = None
-    precision: Literal["fp16", "fp32"] | None = None
-    threads: int | None = None
-    runs: int | None = None
-    signature: str | None = None
-    input_shapes: tuple[str, ...] = ()
-    """Each is `1x224x224x3` or `NAME=1x224x224x3`."""
-    inputs: tuple[str, ...] = ()
-    """Each is `FILE.npy` or `NAME=FILE.npy`."""
-    flags: tuple[str, ...] = ()
-    """Passed to benchmark_model as they are."""
-    timeout: float = DEFAULT_TIMEOUT_SECONDS
-
-    @property
-    def label(self) -> str:
-        """Such as `GPU OpenCL fp32` or `CPU 4 threads`."""
-        words = [(self.delegate or "").upper()]
-        if self.delegate == "gpu":
-            words += [_BACKENDS.get(self.gpu_backend or "", ""), self.precision or ""]
-        elif self.threads:
-            words.append(plural(self.threads, "thread"))
-        return " ".join(filter(None, words))
 
 
 class JobError(Exception):
@@ -77,6 +45,18 @@ class Job:
         self._lock = threading.Lock()
         self._unblockers: list[Callable[[], object]] = []
         self._progress: Progress | None = None
+
+    def attempt(self, step: Callable[["Job"], object]) -> None:
+        """A failure of `step` ends the job, with its reason."""
+        try:
+            self.check()
+            if self.version.problem:
+                raise JobError(self.version.problem)
+            step(self)
+        except JobError as error:
+            self.end(error.status, str(error))
+        except LitetopError as error:
+            self.end("failed", str(error))
 
     def start(self, **facts: Any) -> None:
         """Give the job its row. `facts` are the fields of `JobStarted` that the runner knows."""

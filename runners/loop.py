@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ..analysis.notes import JobStarted, Notice
 from ..analysis.snapshot import Run
-from ..common.errors import LitetopError
 from ..session.live import Session
-from .jobs import Job, JobError, Runner, RunOptions
+from .jobs import Job, JobError, Runner
+from .options import RunOptions
 from .versions import Version, copy_version
 from .watcher import PATIENCE, ModelWatcher, Patience
 
@@ -124,7 +124,7 @@ class RunLoop:
 
     def _run_baseline(self, session: Session, version: Version) -> None:
         job = self._new_job(session, version, self._options, baseline=True)
-        self._perform(job, self._runner.run)
+        self._complete(job)
         self._unreported.append(job)
         version.discard()
         self._other_baseline = None
@@ -138,7 +138,7 @@ class RunLoop:
         if wanted.profile and not version.problem:
             jobs.append(self._new_job(session, version, self._options, profiling=True))
         for job in jobs:
-            self._perform(job, self._runner.run)
+            self._complete(job)
             if job.status == "cancelled":
                 return
             self._unreported.append(job)
@@ -155,30 +155,22 @@ class RunLoop:
     def _sweep_jobs(self, session: Session, version: Version) -> list[Job]:
         """If the delegates cannot even be listed, the scout's row says why."""
         scout, variants = self._new_job(session, version, self._options), []
-        self._perform(scout, lambda job: variants.extend(self._runner.variants(job)), end=False)
+        self._perform(scout, lambda job: variants.extend(self._runner.variants(job)))
         return [self._new_job(session, version, options, sweep=scout.id) for options in variants] or [scout]
 
     def _new_job(self, session: Session, version: Version, options: RunOptions, **marks: int) -> Job:
         note = JobStarted(next(self._ids), self.target, version.file, label=options.label)
         return Job(session, replace(note, **marks), version, options)
 
-    def _perform(self, job: Job, step: Callable[[Job], None], *, end: bool = True) -> None:
-        if job.status:
-            return
+    def _perform(self, job: Job, step: Callable[[Job], object]) -> None:
         with self._changed:
             self._job = job
             if self._stopped or self._wanted:
                 self._interrupt("another run was asked for")
-        try:
-            job.check()
-            if job.version.problem:
-                raise JobError(job.version.problem)
-            step(job)
-            if end:
-                job.end("ok")
-        except JobError as error:
-            job.end(error.status, str(error))
-        except LitetopError as error:
-            job.end("failed", str(error))
-        finally:
-            self._job = None
+        job.attempt(step)
+        self._job = None
+
+    def _complete(self, job: Job) -> None:
+        if not job.status:
+            self._perform(job, self._runner.run)
+            job.end("ok")

@@ -16,8 +16,9 @@ from ai_edge_litert.compiled_model import CompiledModel, Environment, HardwareAc
 from ...analysis.notes import OutputCheck, Samples
 from ...common.errors import LitetopError
 from ...model.builder import GraphBuilder
+from ..entrance import Entrance, choose_entrance
 from .engines import CpuEngine, Engine, GpuEngine
-from .interface import Arrays, Entrance, choose_entrance, make_inputs
+from .inputs import Arrays, make_inputs
 from .messages import MARK, Cancel, Done, Measured, Ready, Request
 from .outputs import OutputJudge
 from .profiler import Profiler

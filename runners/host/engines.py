@@ -16,7 +16,8 @@ from ai_edge_litert.compiled_model import (
 from ai_edge_litert.interpreter import Interpreter
 
 from ...analysis.notes import RuntimeAnswer
-from .interface import Arrays, Entrance
+from ..entrance import Entrance
+from .inputs import Arrays
 from .partitions import xnnpack_share
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...model.graph import Model
-from ..jobs import RunOptions
+from ..options import RunOptions
 
 MARK = b"\0litetop-message\n"
 """Written to the worker's stderr before each message, so that lines and messages keep their order."""

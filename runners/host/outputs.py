@@ -13,7 +13,7 @@ import numpy as np
 from ...analysis.notes import OutputCheck
 from ...common.text import listing
 from ...model.graph import Graph, Node, Tensor
-from .interface import Arrays
+from .inputs import Arrays
 
 CAVEAT = "Agreement on this computer's GPU proves nothing about a phone's."
 

@@ -9,7 +9,8 @@ from typing import Any
 import ai_edge_litert
 
 from ...common.errors import LitetopError
-from .interface import Arrays, Entrance
+from ..entrance import Entrance
+from .inputs import Arrays
 
 _CPU = 1
 _LOCK_FOR_WRITING = 1

@@ -10,7 +10,8 @@ import psutil
 
 from ...analysis.notes import OutputCheck, RuntimeAnswer, Samples, Target, Vitals
 from ...model.graph import Model
-from ..jobs import SWEEP_THREADS, Job, JobError, RunOptions
+from ..jobs import Job, JobError
+from ..options import SWEEP_THREADS, RunOptions
 from .messages import Cancel, Done, Measured, Ready, Request
 from .worker import Exited, Worker
 

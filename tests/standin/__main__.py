@@ -9,6 +9,8 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.standin import activity
+from tests.standin.app import ModelApp
+from tests.standin.benchmark import Benchmark
 from tests.standin.phone import StandInPhone
 from tests.standin.server import AdbServer
 from tests.standin.transport import in_background
@@ -27,6 +29,8 @@ def main():
         server.start()
         with closing(StandInPhone(server, api=options.api)) as phone:
             pid = activity.launch_app(phone)
+            Benchmark(phone).install()
+            ModelApp(phone)
             phone.plug()
             if options.rate:
                 in_background(activity.infer, phone, pid, stopped, options.rate)

@@ -1,0 +1,100 @@
+"""`litetop run`: run a model again each time it is saved."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import options
+from .settings import load_run_settings, load_settings
+
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+SHARED = ("serial", "package", "theme", "glyphs", "timing_patterns")
+
+
+@click.command(options_metavar="[OPTIONS]")
+@click.argument("model", required=False, type=options.FILE)
+@click.argument("benchmark_flags", nargs=-1, metavar="[-- BENCHMARK_FLAGS]")
+@click.option(
+    "--on",
+    type=click.Choice(["benchmark", "app", "host"]),
+    help="benchmark_model on the phone (the default with one), your app, or this computer.",
+)
+@click.option(
+    "--delegate",
+    type=click.Choice(["gpu", "cpu", "nnapi", "npu"]),
+    help="What to run on. The default is gpu.",
+)
+@click.option("--gpu-backend", type=click.Choice(["cl", "gl"]), help="Force OpenCL or OpenGL on the phone.")
+@click.option("--precision", type=click.Choice(["fp16", "fp32"]), help="The GPU's precision.")
+@click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="CPU threads.")
+@click.option("--runs", type=click.IntRange(1), metavar="N", help="Inferences to time.")
+@click.option("--signature", metavar="KEY", help="Which of the model's signatures to run.")
+@click.option(
+    "--input-shape",
+    metavar="[NAME=]SHAPE",
+    multiple=True,
+    help="Fill an input's open dimensions, as 1x224x224x3. May be repeated.",
+)
+@click.option(
+    "--input",
+    metavar="[NAME=]FILE.npy",
+    multiple=True,
+    help="A real input for the host, in place of a random one. May be repeated.",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    metavar="SECONDS",
+    help="Give a hung run up. The default is 120, or 900 with --exec.",
+)
+@click.option("--sweep", is_flag=True, help="Run on every delegate available, and rank them.")
+@click.option("--profile", is_flag=True, help="Follow each run with a separate one that times the ops.")
+@click.option("--baseline", type=EXISTING_FILE, help="Run this model first, and compare every run with it.")
+@click.option("--pin", is_flag=True, help="Compare every run with the first, not the previous one.")
+@click.option("--benchmark-binary", type=EXISTING_FILE, help="A benchmark_model to push and use.")
+@click.option("--download", is_flag=True, help="Download the official benchmark_model if the phone has none.")
+@click.option(
+    "--remote-path",
+    metavar="PATH",
+    help="Where the app reads the model: absolute, or inside its own folder. The default is files/.",
+)
+@click.option("--broadcast", metavar="ACTION", help="Send the app this action instead of restarting it.")
+@click.option("--exec", metavar="COMMAND", help="Deliver the model with your own command.")
+@click.option("--trace", is_flag=True, help="Time an app that logs no timings, from the runtime's trace.")
+@click.option("--json", "as_json", is_flag=True, help="No screen: print one JSON line for each finished run.")
+@click.option("--once", is_flag=True, help="With --json, stop after the first run or sweep.")
+@options.serial_option
+@options.package_option
+@options.timing_pattern_option
+@options.record_option
+@options.force_option
+@options.theme_option
+@options.plain_option
+def command(
+    model: Path | None, as_json: bool, once: bool, record: Path | None, force: bool, **flags: Any
+) -> None:
+    """Run MODEL now and again on each save, and compare the runs.
+
+    Flags after -- go to benchmark_model as they are.
+    """
+    if once and not as_json:
+        raise click.UsageError("--once needs --json")
+    if not as_json:
+        from .launch import require_terminal
+
+        require_terminal("litetop run MODEL --json")
+    from .run_plan import Wishes, plan_run
+
+    given = {name for name, value in flags.items() if value}
+    settings = load_settings(model=model, **{name: flags.pop(name) for name in SHARED})
+    wishes = Wishes(given, **{name: flags.pop(name) for name in Wishes.FLAGS})
+    loop, phone = plan_run(settings, load_run_settings(**flags), wishes, headless=as_json)
+    if as_json:
+        from .run_json import print_runs
+
+        print_runs(settings, loop, phone, once=once, record=record, force=force)
+    else:
+        from .launch import launch
+
+        launch(settings, phone=phone, loop=loop, record=record, force=force)

@@ -1,0 +1,83 @@
+"""`litetop run --json`: the loop with no screen."""
+
+import json
+import queue
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..analysis.report import run_json
+from ..analysis.snapshot import Run, Snapshot
+from ..common.text import printable
+from ..runners.loop import RunLoop
+from ..session.live import Session
+from ..session.recorder import Recorder
+from .consent import confirm_overwrite
+from .options import setup_note
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from ..device.watch import PhoneSource
+
+POLL_SECONDS = 0.25
+
+
+def print_runs(
+    settings: Settings,
+    loop: RunLoop,
+    phone: "PhoneSource | None",
+    *,
+    once: bool,
+    record: Path | None,
+    force: bool,
+) -> None:
+    rounds: queue.SimpleQueue[list[Run]] = queue.SimpleQueue()
+    loop.on_round = rounds.put
+    session, commentary = Session(), _Commentary()
+    with Recorder(session, auto=False) as recorder, session:
+        if record:
+            recorder.start(record, overwrite=confirm_overwrite(record, force))
+        session.emit([setup_note(settings)])
+        for source in filter(None, (phone, loop)):
+            session.start(source)
+        while True:
+            try:
+                runs = rounds.get(timeout=POLL_SECONDS)
+            except queue.Empty:
+                runs = None
+            if session.failure:
+                raise session.failure
+            snapshot = session.snapshot()
+            commentary.update(snapshot)
+            for run in runs or ():
+                click.echo(json.dumps(run_json(snapshot, run)))
+            if once and runs is not None:
+                return
+
+
+class _Commentary:
+    """What the screen would show beside the runs goes to stderr."""
+
+    def __init__(self) -> None:
+        self._notices = 0
+        self._said: dict[str, object] = {}
+
+    def update(self, snapshot: Snapshot) -> None:
+        fresh = snapshot.notice_count - self._notices
+        self._notices = snapshot.notice_count
+        for notice in snapshot.notices[-fresh:] if fresh else ():
+            _say(notice.text)
+        if snapshot.link and snapshot.link.detail:
+            self._say_once("link", snapshot.link.detail)
+        if (progress := snapshot.progress) and progress.total:
+            self._say_once("progress", f"{progress.label}: {10 * (10 * progress.done // progress.total)}%")
+
+    def _say_once(self, subject: str, text: str) -> None:
+        if self._said.get(subject) != text:
+            self._said[subject] = text
+            _say(text)
+
+
+def _say(text: str) -> None:
+    click.echo(f"litetop: {printable(text)}", err=True)

@@ -1,0 +1,135 @@
+"""`--on app`: hand the model to the developer's own app, and let its log tell the rest."""
+
+import time
+from dataclasses import dataclass
+
+from ...analysis.notes import Notice, Target
+from ...device.phone import Phone
+from ...device.watch import PhoneSource
+from ..jobs import Job, JobError
+from ..options import RunOptions
+from .delivery import deliver, require_installed, ships_as_asset
+from .step import run_step
+from .workspace import Workspace
+
+LOAD_SECONDS = 35.0
+"""For the app to load the model and show that the delegate holds."""
+TIMING_SECONDS = 3.0
+"""From then on, for timings to come in."""
+BACKLOG_SECONDS = 5.0
+ASSETS_ADVICE = (
+    "A model in the APK's assets cannot be swapped: load it from a file, or reinstall with --exec."
+)
+
+
+@dataclass(frozen=True)
+class AppTarget:
+    package: str | None
+    remote_path: str | None = None
+    broadcast: str | None = None
+    """An action to send in place of a restart."""
+    command: str | None = None
+    """Runs in place of the delivery."""
+
+
+class AppRunner:
+    target: Target = "app"
+
+    def __init__(self, source: PhoneSource, app: AppTarget) -> None:
+        self._source, self._app = source, app
+        self._workspace = Workspace(source)
+        self._assets_checked = False
+
+    def run(self, job: Job) -> None:
+        with self._workspace.visit(job) as phone:
+            if self._app.command:
+                self._run_command(job, phone, self._app.command)
+            else:
+                self._deliver(job, phone)
+        job.end("ok")
+        self._await_result(job)
+
+    def variants(self, job: Job) -> list[RunOptions]:
+        raise JobError("an app chooses its own delegate, so it cannot be swept")
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def _deliver(self, job: Job, phone: Phone) -> None:
+        package = self._app.package
+        apks = require_installed(phone, package) if package else []
+        remark = deliver(job, phone, self._workspace, package, self._app.remote_path)
+        if not self._assets_checked and ships_as_asset(phone, apks, job.version.name):
+            warning = f"{package} has a {job.version.name} of its own. {ASSETS_ADVICE}"
+            job.emit([Notice(warning, "warning")])
+        self._assets_checked = True
+        self._start(job, remark=remark)
+        self._reload(phone)
+
+    def _run_command(self, job: Job, phone: Phone, command: str) -> None:
+        """The command may start the app itself. An install leaves it stopped."""
+        before = self._pids(phone)
+        self._start(job, command=command, remark="Delivered by your own command.")
+        run_step(job, command, phone.serial)
+        if self._app.package:
+            require_installed(phone, self._app.package)
+        if not self._pids(phone) - before and not any(run.attempts for run in job.runs()):
+            self._reload(phone)
+
+    def _start(self, job: Job, **facts: str) -> None:
+        """Loads logged from here on are this model's, so those in the backlog must be through first."""
+        deadline = time.monotonic() + BACKLOG_SECONDS
+        while not self._source.caught_up and time.monotonic() < deadline:
+            job.pause(0.05)
+        job.check()
+        job.start(package=self._app.package, requested=job.options.delegate, label="app", **facts)
+
+    def _pids(self, phone: Phone) -> set[str]:
+        listed = phone.shell(["pidof", self._app.package]).out if self._app.package else ""
+        return set(filter(str.isdigit, listed.split()))
+
+    def _reload(self, phone: Phone) -> None:
+        package, action = self._app.package, self._app.broadcast
+        if action:
+            _tell_activity_manager(phone, ["broadcast", "-a", action, *(["-p", package] if package else [])])
+        elif package:
+            _restart(phone, package)
+
+    def _await_result(self, job: Job) -> None:
+        """So that a headless run has something to print, and silence gets an explanation."""
+        deadline = time.monotonic() + min(LOAD_SECONDS, job.options.timeout)
+        while time.monotonic() < deadline:
+            job.pause(0.1)
+            if any(run.confirmed or run.failed or run.series for run in job.runs()):
+                job.pause(TIMING_SECONDS)
+                return
+        if not any(run.attempts for run in job.runs()):
+            silence = (
+                "The model was delivered, but the app has not logged a load: open the screen that uses it."
+            )
+            job.emit([Notice(f"{silence} {ASSETS_ADVICE}", "warning")])
+
+
+def _restart(phone: Phone, package: str) -> None:
+    category = "android.intent.category.LAUNCHER"
+    resolved = phone.shell(["cmd", "package", "resolve-activity", "--brief", "-c", category, package])
+    component = resolved.out.strip().rpartition("\n")[2].strip()
+    if component.startswith(f"{package}/"):
+        _tell_activity_manager(phone, ["start", "-S", "-n", component])
+        return
+    # Before Android 7 there is no `cmd`, and only monkey finds the launcher by itself.
+    if "No activity found" not in resolved.text:
+        phone.shell(["am", "force-stop", package])
+        if "Events injected: 1" in phone.shell(["monkey", "-p", package, "-c", category, "1"]).text:
+            return
+    raise JobError(f"{package} has no launcher activity to restart: have it reload on --broadcast ACTION")
+
+
+def _tell_activity_manager(phone: Phone, arguments: list[str]) -> None:
+    """Its exit status is 0 even when it fails."""
+    result = phone.shell(["am", *arguments])
+    errors = [
+        line for line in result.text.splitlines() if line.startswith(("Error", "java.lang.", "Security"))
+    ]
+    if errors or result.status == 127:
+        raise JobError(f"am {arguments[0]} failed: {(errors or [result.text])[-1]}")

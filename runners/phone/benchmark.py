@@ -1,0 +1,153 @@
+"""`--on benchmark`: push the model and run benchmark_model on the phone."""
+
+import re
+import shlex
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from ...analysis.notes import Notice, Target
+from ...device.errors import PhoneError
+from ...device.phone import Phone
+from ...device.push import EXECUTABLE
+from ...device.watch import PhoneSource
+from ..jobs import Job, JobError
+from ..options import SWEEP_THREADS, Delegate, RunOptions
+from .apk import ApkLog, start_command
+from .download import Download, official_build
+from .flags import benchmark_flags, with_delegate
+from .programs import Program, find_programs, identify
+from .workspace import TEMPORARY_FOLDER, Workspace, progress_of
+
+FIRST_NNAPI_API = 27
+_SIGNALS = {4: "SIGILL", 5: "SIGTRAP", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 9: "SIGKILL", 11: "SIGSEGV"}
+"""Android's numbers, which are not every computer's."""
+_COMPLAINT = re.compile(r"^ERROR: (?!Benchmarking failed)|^Failed to ")
+_UNCONSUMED = re.compile(r"Unconsumed cmdline flags: (.+)")
+
+
+class BenchmarkRunner:
+    """It takes over the source's log: the tool's lines come by the pipe, whole, and so count once.
+
+    `binary` is a benchmark_model on this computer, to use instead of the phone's.
+    """
+
+    target: Target = "benchmark"
+
+    def __init__(
+        self, source: PhoneSource, binary: Path | None = None, *, may_download: bool = False
+    ) -> None:
+        self._binary, self._may_download = binary, may_download
+        self._workspace = Workspace(source)
+        self._found: dict[str, list[Program]] = {}
+        self._identified: dict[str, Program] = {}
+        self._apk_log = ApkLog()
+        source.divert = self._apk_log.hear
+
+    def run(self, job: Job) -> None:
+        options = with_delegate(job.options)
+        with self._workspace.visit(job) as phone:
+            program = self._program(job, phone, options.delegate)
+            flags = benchmark_flags(program.flavour, options, job.version.structure, profiling=job.profiling)
+            graph = self._workspace.put_model(job, phone)
+            # What a maintainer would type, without this session's temporary names.
+            plain = ["benchmark_model", f"--graph={TEMPORARY_FOLDER}/{job.version.name}", *flags]
+            job.start(
+                requested=options.delegate,
+                label=options.label,
+                command=shlex.join(plain if program.path else start_command(plain[1:])),
+                remark=f"With {program.title} on the phone.",
+            )
+            flags = [f"--graph={graph}", *flags]
+            with job.timed():
+                if program.path:
+                    self._run_binary(job, phone, [program.path, *flags])
+                else:
+                    self._apk_log.run(job, phone, start_command(flags), graph)
+
+    def variants(self, job: Job) -> list[RunOptions]:
+        with self._workspace.visit(job) as phone:
+            programs = [self._program(job, phone, None), *([] if self._binary else self._on_phone(phone))]
+            api = phone.shell(["getprop", "ro.build.version.sdk"]).out.strip()
+        options = job.options
+        variants = [replace(options, delegate="cpu", threads=count) for count in SWEEP_THREADS]
+        variants += [replace(options, delegate="gpu", gpu_backend=backend) for backend in ("cl", "gl")]
+        has_nnapi = not api.isdigit() or int(api) >= FIRST_NNAPI_API
+        for delegate in ("nnapi", "npu") if has_nnapi else ("npu",):
+            if any(program.supports(delegate) for program in programs):
+                variants.append(replace(options, delegate=delegate))
+        return variants
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def _program(self, job: Job, phone: Phone, delegate: Delegate | None) -> Program:
+        binary = self._binary
+        if binary is None:
+            if fit := [program for program in self._on_phone(phone) if program.supports(delegate)]:
+                return fit[0]
+            binary = self._official(job, official_build(phone, delegate))
+        name = "benchmark_model" if self._binary else f"{binary.name}-benchmark_model"
+        path = self._workspace.put(job, phone, binary, name, "Pushing benchmark_model", EXECUTABLE)
+        if path not in self._identified:
+            self._identified[path] = identify(phone, path)
+        program = self._identified[path]
+        if not program.supports(delegate):
+            raise JobError(f"{binary} is {program.title}, which has no {delegate} delegate")
+        return program
+
+    def _on_phone(self, phone: Phone) -> list[Program]:
+        """With none there, it looks again each time: the user may have pushed one."""
+        self._found[phone.serial] = self._found.get(phone.serial) or find_programs(phone)
+        return self._found[phone.serial]
+
+    def _official(self, job: Job, download: Download) -> Path:
+        if not download.path.is_file():
+            if not self._may_download:
+                raise download.refusal()
+            download.fetch(progress_of(job, "Downloading benchmark_model"))
+        return download.path
+
+    def _run_binary(self, job: Job, phone: Phone, command: list[str]) -> None:
+        complaint = ""
+        # One pipe for both, so that the tool's lines and the runtime's keep their order.
+        with phone.stream(f"{shlex.join(command)} 2>&1") as stream:
+            try:
+                with job.interruptible(stream.abort):
+                    for line in stream.lines():
+                        job.log([line.text])
+                        complaint = line.text if _COMPLAINT.search(line.text) else complaint
+                        if ignored := _UNCONSUMED.search(line.text):
+                            job.emit([Notice(f"benchmark_model ignored {ignored[1].strip()}", "warning")])
+            except JobError:
+                self._kill(phone, command[0])
+                raise
+        status = stream.status or 0
+        if status > 128:
+            raise JobError(f"benchmark_model crashed ({_SIGNALS.get(status - 128, status)})", "crashed")
+        if status:
+            self._found.clear()  # it may have been removed or replaced
+            raise JobError(
+                complaint.removeprefix("ERROR: ") or f"benchmark_model exited with status {status}"
+            )
+
+    def _kill(self, phone: Phone, program: str) -> None:
+        """Hanging up sends SIGHUP, which a process stuck in a driver may never act on."""
+        with suppress(PhoneError):
+            if (
+                phone.shell(["pkill", "-9", "-f", PurePosixPath(self._workspace.prefix).name], 3).status
+                != 127
+            ):
+                return
+            pids = phone.shell(["pidof", PurePosixPath(program).name], 3).out.split()
+            if len(pids) == 1 and pids[0].isdigit():
+                phone.shell(["kill", "-9", *pids], 3)
+
+
+def missing_download(phone: Phone, options: RunOptions) -> Download | None:
+    """What a run would have to download first, so that the user can be asked before the screen starts."""
+    delegate = with_delegate(options).delegate
+    if any(program.supports(delegate) for program in find_programs(phone)):
+        return None
+    download = official_build(phone, delegate)
+    return None if download.path.is_file() else download

@@ -1,0 +1,72 @@
+"""Getting a model to where the developer's own app reads it."""
+
+import re
+import stat
+from pathlib import PurePosixPath
+
+from ...device.phone import Phone
+from ...device.push import PARTIAL_SUFFIX, copy_into_app, file_mode, push
+from ..jobs import Job, JobError
+from .workspace import Workspace, progress_of
+
+_UNKNOWN_PACKAGE = re.compile(r"unknown package|is unknown")
+_PRIVATE_FOLDER = r"/data/(?:data|user/0)/{}/(.*)"
+
+
+def deliver(
+    job: Job, phone: Phone, workspace: Workspace, package: str | None, remote_path: str | None
+) -> str:
+    """Returns a sentence on where the model now is."""
+    path = remote_path or "files/"
+    if path.endswith("/") or (path.startswith("/") and stat.S_ISDIR(file_mode(phone, path))):
+        path = str(PurePosixPath(path, job.version.name))
+    if package and (private := re.fullmatch(_PRIVATE_FOLDER.format(re.escape(package)), path)):
+        path = private[1]
+    if path.startswith("/") or package is None:
+        _push(job, phone, workspace, path)
+        return f"Delivered to {path}."
+    if (refusal := _run_as_refusal(phone, package)) is None:
+        pushed = workspace.put_model(job, phone)
+        copy_into_app(phone, package, job.version.copy, pushed, f"./{path}" if path[0] == "-" else path)
+        workspace.remove(pushed)
+        return f"Delivered to {path} in the folder of {package}."
+    external = f"/sdcard/Android/data/{package}/files"
+    if remote_path or not stat.S_ISDIR(file_mode(phone, external)):
+        raise JobError(
+            f"{package} {refusal}, so its files are out of reach: install a debug build, or load the "
+            f"model from {external} (which getExternalFilesDir creates) or from an absolute --remote-path"
+        )
+    _push(job, phone, workspace, f"{external}/{job.version.name}")
+    return f"Delivered to {external}, since {package} {refusal}."
+
+
+def require_installed(phone: Phone, package: str) -> list[str]:
+    """The paths of its APKs, where the phone tells."""
+    listed = phone.shell(["pm", "path", package])
+    apks = re.findall(r"^package:(.+)$", listed.out, re.MULTILINE)
+    if not apks and (not listed.text.strip() or _UNKNOWN_PACKAGE.search(_try_run_as(phone, package))):
+        raise JobError(
+            f"{package} is not installed on the phone: check -p against `adb shell pm list packages`"
+        )
+    return apks
+
+
+def ships_as_asset(phone: Phone, apks: list[str], name: str) -> bool:
+    """A zip keeps its members' names uncompressed, so grep finds them."""
+    return bool(apks) and phone.shell(["grep", "-q", "-F", f"assets/{name}", apks[0]]).ok
+
+
+def _run_as_refusal(phone: Phone, package: str) -> str | None:
+    answer = _try_run_as(phone, package)
+    if "not debuggable" in answer:
+        return "is not debuggable"
+    return f"cannot be entered ({answer})" if re.search(r"run-as: (?!exec failed)", answer) else None
+
+
+def _try_run_as(phone: Phone, package: str) -> str:
+    return phone.shell(["run-as", package, "ls", "-d", "."]).text.strip()
+
+
+def _push(job: Job, phone: Phone, workspace: Workspace, path: str) -> None:
+    with workspace.littering(path + PARTIAL_SUFFIX):
+        push(phone, job.version.copy, path, progress_of(job, f"Pushing {job.version.name}"))

@@ -1,0 +1,122 @@
+"""What the phone's runners share: waiting for the phone, and temporary files on it that never stay."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ...common.folders import user_folder
+from ...device.errors import NoServerError, PhoneError, PhoneGoneError
+from ...device.phone import Phone
+from ...device.push import PARTIAL_SUFFIX, READABLE, OnProgress, push
+from ...device.watch import PhoneSource
+from ..jobs import Job, JobError
+
+TEMPORARY_FOLDER = "/data/local/tmp"
+PROGRESS_SECONDS = 0.1
+SETTLE_SECONDS = 0.5
+"""After a break, for how long the source may still offer the phone that has gone."""
+_PREFIX = f"{TEMPORARY_FOLDER}/litetop-"
+
+
+class Workspace:
+    def __init__(self, source: PhoneSource) -> None:
+        self.prefix = f"{_PREFIX}{secrets.token_hex(4)}-"
+        """Of every temporary file of this litetop, so that two can share a phone."""
+        self._source = source
+        self._phone: Phone | None = None
+        self._litter: set[str] = set()
+        self._whole: set[str] = set()
+        self._broke = False
+
+    @contextmanager
+    def visit(self, job: Job) -> Iterator[Phone]:
+        """Waits for the phone, however long that takes."""
+        job.pause(SETTLE_SECONDS * self._broke)
+        while (phone := self._source.phone) is None:
+            job.pause(0.05)
+        self._broke = False
+        try:
+            if self._phone is None or self._phone.serial != phone.serial:
+                self.close()
+                self._litter = _take_litter(phone.serial)
+            self._phone = phone
+            self.remove(*self._litter - self._whole)
+            yield phone
+        except (PhoneGoneError, NoServerError) as error:
+            job.cut_off = self._broke = True
+            self._whole.clear()
+            raise JobError(str(error)) from error
+
+    def put(self, job: Job, phone: Phone, source: Path, name: str, label: str, mode: int = READABLE) -> str:
+        """A name stands for one content, so a file that is there already is not sent again."""
+        path = self.prefix + name
+        if path not in self._whole:
+            with self.littering(path + PARTIAL_SUFFIX):
+                self._litter.add(path)
+                push(phone, source, path, progress_of(job, label), mode)
+            self._whole.add(path)
+        return path
+
+    def put_model(self, job: Job, phone: Phone) -> str:
+        """Takes the place of the version before."""
+        name = f"{job.version.file.sha256[:12]}.tflite"
+        self.remove(*(path for path in self._whole if path.endswith(".tflite") and not path.endswith(name)))
+        return self.put(job, phone, job.version.copy, name, f"Pushing {job.version.name}")
+
+    @contextmanager
+    def littering(self, path: str) -> Iterator[None]:
+        """For a block that removes `path` itself, unless the phone goes away first."""
+        self._litter.add(path)
+        yield
+        self._litter.discard(path)
+
+    def remove(self, *paths: str) -> None:
+        if paths and self._phone:
+            self._phone.shell(["rm", "-f", *sorted(paths)], timeout=5)
+            self._litter -= set(paths)
+            self._whole -= set(paths)
+
+    def close(self) -> None:
+        """What cannot be removed now is removed when litetop next runs a model on that phone."""
+        try:
+            self.remove(*self._litter)
+        except PhoneError:
+            if self._phone:
+                _note_litter(self._phone.serial, self._litter)
+        self._litter, self._whole = set(), set()
+
+
+def progress_of(job: Job, label: str) -> OnProgress:
+    """Shows only a transfer that takes a moment, and gives it up when the job is interrupted."""
+    shown, visible = time.monotonic(), False
+
+    def report(done: int, total: int | None) -> None:
+        nonlocal shown, visible
+        job.check()
+        if time.monotonic() - shown > PROGRESS_SECONDS or (visible and done == total):
+            shown, visible = time.monotonic(), True
+            job.progress(label, done, total)
+
+    return report
+
+
+def _litter_list(serial: str) -> Path:
+    return user_folder("state") / "left-on-phones" / hashlib.sha256(serial.encode()).hexdigest()[:16]
+
+
+def _note_litter(serial: str, paths: set[str]) -> None:
+    with suppress(OSError):
+        _litter_list(serial).parent.mkdir(parents=True, exist_ok=True)
+        with _litter_list(serial).open("a", encoding="utf-8") as file:
+            file.writelines(f"{path}\n" for path in paths)
+
+
+def _take_litter(serial: str) -> set[str]:
+    with suppress(OSError, UnicodeError):
+        paths = _litter_list(serial).read_text(encoding="utf-8").splitlines()
+        _litter_list(serial).unlink()
+        return {path for path in paths if path.startswith(_PREFIX) or path.endswith(PARTIAL_SUFFIX)}
+    return set()
