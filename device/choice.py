@@ -34,21 +34,28 @@ def wanted_serial(serial: str | None) -> str | None:
     return serial or os.environ.get("ANDROID_SERIAL") or None
 
 
+def candidates(attached: Sequence[Attached], serial: str | None) -> list[Attached]:
+    named = [phone for phone in attached if serial in (None, phone.serial)]
+    # adb keeps dead emulators and wireless phones listed as offline; they are no real choice.
+    return [phone for phone in named if phone.state != "offline"] or named[:1]
+
+
 def select(attached: Sequence[Attached], serial: str | None) -> Attached | Link:
     """The one phone that is ready, or why there is none."""
-    candidates = [phone for phone in attached if serial in (None, phone.serial)]
-    if not candidates:
-        if serial and attached:
-            others = ", ".join(phone.serial for phone in attached)
-            return Link("waiting", f"The phone {serial} is not attached. Attached: {others}.")
-        missing = f"The phone {serial} is not attached." if serial else "No phone is attached."
-        return Link("waiting", f"{missing} {PLUG_IN}")
-    # adb keeps dead emulators and wireless phones listed as offline; they are no real choice.
-    candidates = [phone for phone in candidates if phone.state != "offline"] or candidates[:1]
-    if len(candidates) > 1:
-        choices = tuple((phone.serial, _describe(phone)) for phone in candidates)
+    phones = candidates(attached, serial)
+    if len(phones) != 1:
+        return none_or_several(attached, serial)
+    return phones[0] if phones[0].ready else obstacle(phones[0])
+
+
+def none_or_several(attached: Sequence[Attached], serial: str | None) -> Link:
+    if choices := tuple((phone.serial, _describe(phone)) for phone in candidates(attached, serial)):
         return Link("choose", "Several phones are attached.", choices)
-    return candidates[0] if candidates[0].ready else obstacle(candidates[0])
+    if attached:
+        others = ", ".join(phone.serial for phone in attached)
+        return Link("waiting", f"The phone {serial} is not attached. Attached: {others}.")
+    missing = f"The phone {serial} is not attached." if serial else "No phone is attached."
+    return Link("waiting", f"{missing} {PLUG_IN}")
 
 
 def obstacle(phone: Attached) -> Link:
@@ -58,13 +65,17 @@ def obstacle(phone: Attached) -> Link:
     return Link(state, f"The phone {phone.serial} {advice}")
 
 
+def refusal(link: Link, alternative: str = "") -> LitetopError:
+    serials = ", ".join(serial for serial, _ in link.choices)
+    return LitetopError(f"{link.detail} Name one with -s{alternative}: {serials}" if serials else link.detail)
+
+
 def find_phone(serial: str | None = None) -> Phone:
     """For commands with no screen: the one phone, or an error that says what to do."""
     server = Server()
     found = select(server.attached(), wanted_serial(serial))
     if isinstance(found, Link):
-        serials = ", ".join(serial for serial, _ in found.choices)
-        raise LitetopError(f"{found.detail} Name one with -s: {serials}" if serials else found.detail)
+        raise refusal(found)
     return Phone(server, found.serial)
 
 

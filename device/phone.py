@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from adbutils import AdbConnection, AdbDevice, Sync
 
-from .errors import talking_to
+from .errors import PhoneTimeoutError, talking_to
 from .server import ANSWER_SECONDS, Server
 from .stream import STATUS_MARKER, Stream
 
@@ -53,6 +53,14 @@ class Phone:
             lines = list(stream.lines())
         out = "\n".join(line.text for line in lines if not line.stderr)
         return Result(stream.status, out, "\n".join(line.text for line in lines if line.stderr))
+
+    def ask(self, command: Command, timeout: float = SHELL_SECONDS) -> str | None:
+        """The output, or None where the tool is missing, is denied or hangs."""
+        try:
+            answer = self.shell(command, timeout)
+        except PhoneTimeoutError:
+            return None
+        return answer.out if answer.ok else None
 
     def stream(self, command: Command, timeout: float | None = None) -> Stream:
         """Start a command, to read its `lines`. `timeout` is for the whole of it; there is no idle limit."""

@@ -1,5 +1,6 @@
 """The output of one command on a phone, as it arrives."""
 
+import itertools
 import re
 import socket
 import struct
@@ -62,19 +63,20 @@ class Stream:
 
     def lines(self) -> Iterator[Line]:
         """Raises `PhoneGoneError` where the cable is pulled, without the half line that was on its way."""
+        return itertools.chain.from_iterable(self.batches())
+
+    def batches(self) -> Iterator[list[Line]]:
+        """The lines, grouped as they arrived."""
         rest = {_STDOUT: b"", _STDERR: b""}
         for channel, data in self._pieces():
-            *whole, rest[channel] = (rest[channel] + data).split(b"\n")
-            rest[channel] = rest[channel][:MAX_LINE_BYTES]
-            for line in whole:
-                yield from self._decode(line, channel)
+            *whole, unfinished = (rest[channel] + data).split(b"\n")
+            rest[channel] = unfinished[:MAX_LINE_BYTES]
+            yield [line for text in whole for line in self._decode(text, channel)]
         if self.aborted:
             return
         if self._framing == "marker" and self.status is None:
             raise self._cut_short()
-        for channel, line in rest.items():
-            if line:
-                yield from self._decode(line, channel)
+        yield [line for channel, text in rest.items() if text for line in self._decode(text, channel)]
 
     def _decode(self, line: bytes, channel: int) -> Iterator[Line]:
         text = line.rstrip(b"\r").decode(errors="replace")

@@ -1,0 +1,80 @@
+"""`litetop doctor`: whether the phone, and an app on it, can use the GPU."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..common.errors import LitetopError
+from .options import FILE, package_option, serial_option
+from .settings import load_settings
+
+if TYPE_CHECKING:
+    from ..device.doctor.patient import Patient
+
+
+@click.command("doctor")
+@serial_option
+@click.option("--all", "every_phone", is_flag=True, help="Set every attached phone side by side.")
+@package_option
+@click.option("--probe", is_flag=True, help="Run a tiny model with benchmark_model on each GPU backend.")
+@click.option("--benchmark-binary", type=FILE, help="The benchmark_model to push for --probe.")
+@click.option("--download", is_flag=True, help="Let --probe download the official benchmark_model.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.pass_context
+def command(
+    context: click.Context,
+    every_phone: bool,
+    probe: bool,
+    benchmark_binary: Path | None,
+    download: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Check whether the phone and app can use the GPU."""
+    import json
+
+    if every_phone and context.get_parameter_source("serial") is click.core.ParameterSource.COMMANDLINE:
+        raise LitetopError("give either -s or --all")
+    if (benchmark_binary or download) and not probe:
+        raise LitetopError("--benchmark-binary and --download go with --probe")
+    settings = load_settings(**flags)
+    patients = _examine(settings.serial, settings.package, every_phone)
+    if probe:
+        patients = [_probed(patient, benchmark_binary, download) for patient in patients]
+    if as_json:
+        devices = [patient.as_json() for patient in patients]
+        click.echo(json.dumps({"schema": 1, "package": settings.package, "devices": devices}, indent=2))
+    else:
+        from .doctor_table import print_patients
+
+        print_patients(patients, plain_glyphs=settings.glyphs == "plain")
+
+
+def _examine(serial: str | None, package: str | None, every_phone: bool) -> list["Patient"]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from ..device.choice import candidates, none_or_several, refusal
+    from ..device.doctor.patient import examine_attached
+    from ..device.server import Server
+
+    server = Server()
+    attached = server.attached()
+    chosen = attached if every_phone else candidates(attached, serial)
+    if not chosen or (len(chosen) > 1 and not every_phone):
+        raise refusal(none_or_several(attached, serial), alternative=", or give --all")
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda phone: examine_attached(server, phone, package), chosen))
+
+
+def _probed(patient: "Patient", binary: Path | None, download: bool) -> "Patient":
+    from ..device.doctor.patient import with_probe, without_probe
+    from ..runners.phone.probe import probe_gpu
+
+    if not patient.reachable:
+        return patient
+    click.echo(f"Probing the GPU of {patient.facts.serial}...", err=True)
+    try:
+        return with_probe(patient, probe_gpu(patient.facts.serial, binary, download=download))
+    except LitetopError as error:
+        return without_probe(patient, str(error))

@@ -1,0 +1,65 @@
+"""An installed app: what the package manager says of it, and restarting it."""
+
+import re
+from dataclasses import dataclass
+
+from ..common.errors import LitetopError
+from .phone import Phone
+
+_LAUNCHER = "android.intent.category.LAUNCHER"
+_DECLARED = re.compile(r"^( *)uses(?:Optional)?NativeLibraries:((?:\n\1 +\S.*)*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class App:
+    """None is unknown."""
+
+    package: str
+    installed: bool | None
+    version: str | None = None
+    target_sdk: int | None = None
+    abi: str | None = None
+    debuggable: bool | None = None
+    native_libraries: tuple[str, ...] = ()
+    """Those that the manifest declares with `uses-native-library`."""
+
+
+def describe_app(phone: Phone, package: str) -> App:
+    return parse_package_dump(package, phone.ask(["dumpsys", "package", package]))
+
+
+def parse_package_dump(package: str, dump: str | None) -> App:
+    # An updated system app is listed again, as it left the factory, under "Hidden system packages".
+    entry = (dump or "").partition("Hidden system packages:")[0]
+    if f"Package [{package}]" not in entry and "versionCode=" not in entry:
+        refused = dump is None or re.search("Can't find service|Permission Denial|DUMP TIMEOUT", dump)
+        return App(package, installed=None if refused else False)
+
+    def field(pattern: str) -> str | None:
+        found = re.search(pattern, entry)
+        return found[1] if found and found[1] != "null" else None
+
+    target, flags = field(r"\btargetSdk=(\d{1,9})"), field(r"\b(?:pkgF|f)lags=\[(.*)\]")
+    return App(
+        package,
+        installed=True,
+        version=field(r"\bversionName=(.+)"),
+        target_sdk=int(target) if target else None,
+        abi=field(r"\bprimaryCpuAbi=(\S+)"),
+        debuggable=None if flags is None else "DEBUGGABLE" in flags.split(),
+        native_libraries=tuple(name for _, names in _DECLARED.findall(entry) for name in names.split()),
+    )
+
+
+def restart_app(phone: Phone, package: str) -> None:
+    resolved = phone.ask(["cmd", "package", "resolve-activity", "--brief", "-c", _LAUNCHER, package]) or ""
+    component = resolved.rpartition("\n")[2].strip()
+    if component.startswith(f"{package}/"):
+        answer = phone.shell(["am", "start", "-S", "-W", "-n", component])
+    else:  # before Android 7 there is no `cmd`
+        phone.shell(["am", "force-stop", package])
+        answer = phone.shell(["monkey", "-p", package, "-c", _LAUNCHER, "1"])
+    # Their exit status is 0 even when they fail.
+    complaint = re.search(r"^.*(Error:|Exception|No activities found|not found).*", answer.text, re.MULTILINE)
+    if complaint:
+        raise LitetopError(f"cannot start {package}: {complaint[0].strip()}")

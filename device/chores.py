@@ -1,0 +1,80 @@
+"""The work beside the log. Each chore has a thread of its own, so that a slow answer delays nothing else."""
+
+import threading
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+from ..analysis.notes import DeviceFacts, Note, Notice
+from ..analysis.snapshot import Process
+from ..session.live import Session
+from .errors import PhoneError
+from .log import PhoneLog
+from .phone import Phone
+from .processes import package_of
+
+
+@dataclass(eq=False)
+class Visit:
+    """One connection to a phone."""
+
+    session: Session
+    phone: Phone
+    identity: str
+    """The same over a cable and over Wi-Fi."""
+    facts: DeviceFacts
+    log: PhoneLog
+    package: str | None
+    names: dict[int, str]
+    strangers: set[int] = field(default_factory=set)
+    """Processes that have logged, and whose names have not been asked for."""
+    over: bool = False
+
+    def emit(self, *notes: Note) -> None:
+        if notes and not self.over:
+            self.session.emit(notes)
+
+    def watched(self) -> Process | None:
+        """The process on screen, or else the newest that uses TFLite."""
+        alive = [process for process in self.session.snapshot().processes if process.alive and process.pid]
+        return next(
+            (each for each in alive if each.pid == self.session.focus_pid), alive[-1] if alive else None
+        )
+
+    def watched_package(self) -> str | None:
+        process = self.watched()
+        return self.package or (package_of(process.name) if process and process.name else None)
+
+
+class Chore(ABC):
+    seconds: float = 2
+
+    def __init__(self) -> None:
+        self._visit: Visit | None = None
+        self._wake = threading.Event()
+        self._stopped = False
+        self.thread = threading.Thread(target=self._run, name=type(self).__name__, daemon=True)
+
+    def begin(self, visit: Visit) -> None:
+        self._visit = visit
+        self._wake.set()
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._wake.set()
+
+    @abstractmethod
+    def step(self, visit: Visit) -> None:
+        """Called every `seconds` while a phone is there."""
+
+    def _run(self) -> None:
+        while not self._stopped:
+            if (visit := self._visit) and not visit.over:
+                try:
+                    self.step(visit)
+                except PhoneError:
+                    pass  # the log's reader notices a lost phone
+                except Exception as error:  # a thread has no caller to tell
+                    visit.emit(Notice(f"Internal error in {self.thread.name}: {error!r}", "error"))
+                    return
+            self._wake.wait(self.seconds)
+            self._wake.clear()

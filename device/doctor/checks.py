@@ -1,0 +1,167 @@
+"""Whether a phone, and an app on it, can use the GPU."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from ...analysis.notes import Check, DeviceFacts
+from ..facts import Properties
+from ..trace import PROPERTY as TRACE_PROPERTY
+from . import opencl
+from .app import app_checks
+from .survey import Survey
+
+STATUS_MARKS = {"fail": "✗", "warn": "▲", "unknown": "?", "pass": "✓"}
+"""The most pressing first."""
+NNAPI_API, NNAPI_DEPRECATED_API = 27, 35
+LOG_LEVEL_PROPERTIES = ("log.tag.tflite", "persist.log.tag.tflite", "log.tag", "persist.log.tag")
+"""The first that is set decides."""
+ALLOWLIST_FIX = (
+    "Do not ask it. Try the delegate, and fall back when that throws:\n"
+    "    val interpreter = try {\n"
+    "        Interpreter(model, Interpreter.Options().addDelegate(GpuDelegate()))\n"
+    "    } catch (e: Exception) { Interpreter(model) }"
+)
+
+
+def examine(survey: Survey) -> tuple[Check, ...]:
+    """The answer first, then what it rests on, then the rest."""
+    facts = survey.facts
+    gles = gles_version(facts)
+    needs = (opencl.library(survey), opencl.public(survey), opencl.manifest(survey))
+    return (
+        conclusion(survey, gles, *needs),
+        Check("adb", "adb", "pass", "Connected and authorized."),
+        *_identity(facts),
+        gles,
+        *needs,
+        allowlist(gles),
+        *app_checks(survey),
+        nnapi(facts),
+        log_level(survey.properties),
+        *_tracing(survey.properties),
+    )
+
+
+def with_advice(checks: Iterable[Check]) -> list[Check]:
+    """Those that have a fix, the most pressing first."""
+    return sorted(
+        (check for check in checks if check.fix), key=lambda check: [*STATUS_MARKS].index(check.status)
+    )
+
+
+def conclusion(survey: Survey, gles: Check, library: Check, public: Check, manifest: Check) -> Check:
+    check = partial(Check, "gpu-delegate", "GPU delegate")
+    obstacles = (
+        (library, "this phone has no OpenCL for the app"),
+        (public, "this phone keeps its OpenCL from apps"),
+        (manifest, "this phone has OpenCL, but the app's manifest does not declare it"),
+    )
+    blocker, why = next(((each, why) for each, why in obstacles if each.status == "warn"), (None, ""))
+    if blocker is manifest and library.status == "unknown":
+        why = "the app's manifest does not declare OpenCL"
+    only_gles = f"OpenGL ES is only {survey.facts.gles}"
+    if blocker and gles.status == "fail":
+        return check("fail", f"Expect no GPU backend: {why}, and {only_gles}.")
+    if blocker:
+        return check(
+            "warn", f"{'Expect OpenGL only' if gles.status == 'pass' else 'Expect no OpenCL'}: {why}."
+        )
+    opencl_known = library.status == public.status == "pass" and (manifest.status == "pass" or not survey.app)
+    if gles.status == "fail":
+        return check("warn", f"Expect {'OpenCL only' if opencl_known else 'no OpenGL'}: {only_gles}.")
+    if not opencl_known:
+        opengl = "OpenGL should work. " if gles.status == "pass" else ""
+        return check("unknown", f"{opengl}Whether OpenCL does could not be read.")
+    backends = "OpenCL and OpenGL" if gles.status == "pass" else "OpenCL"
+    condition = "" if manifest.status == "pass" else ", for an app that declares OpenCL"
+    return check("pass", f"{backends} should work{condition}.")
+
+
+def gles_version(facts: DeviceFacts) -> Check:
+    check = partial(Check, "gles-version", "OpenGL ES")
+    if facts.gles is None:
+        return check("unknown", "The phone does not state its version.")
+    if tuple(map(int, facts.gles.split("."))) >= (3, 1):
+        return check("pass", f"OpenGL ES {facts.gles}")
+    fix = (
+        "Without OpenCL, run on the CPU here. In the app, add the GPU delegate only where "
+        "ActivityManager's deviceConfigurationInfo.reqGlEsVersion is at least 0x30001."
+    )
+    return check("fail", f"OpenGL ES {facts.gles}: the OpenGL backend needs 3.1 or above.", fix)
+
+
+def allowlist(gles: Check) -> Check:
+    check = partial(Check, "gpu-allowlist", "Allowlist")
+    what = (
+        "isDelegateSupportedOnThisDevice() only looks the phone up in an allowlist compiled into the library"
+    )
+    if gles.status == "fail":
+        return check("warn", f"{what}, which refuses OpenGL ES 3.0 and below.", ALLOWLIST_FIX)
+    summary = f"{what}. It says false for phones that it does not know; --probe tries the GPU for real."
+    return check("unknown", summary, ALLOWLIST_FIX)
+
+
+def nnapi(facts: DeviceFacts) -> Check:
+    check = partial(Check, "nnapi", "NNAPI")
+    instead = "Use the GPU delegate, or LiteRT's NPU accelerators."
+    if facts.api is None:
+        return check("unknown", "The Android version is not known.")
+    if facts.api < NNAPI_API:
+        return check("warn", "Not available: it came with Android 8.1.", "Use the GPU delegate or the CPU.")
+    if facts.api >= NNAPI_DEPRECATED_API:
+        return check("warn", "Deprecated in LiteRT and from Android 15; it may run on the CPU.", instead)
+    return check("pass", "Available, though LiteRT has deprecated its delegate.")
+
+
+def log_level(properties: Properties) -> Check:
+    check = partial(Check, "log-level", "Log level")
+    if not properties:
+        return check("unknown", "The phone's properties cannot be read.")
+    name = next((name for name in LOG_LEVEL_PROPERTIES if name in properties), None)
+    if name is None or properties[name][0].upper() == "V":
+        return check("pass", "Nothing hides TFLite's lines.")
+    setting = f"{name} is {properties[name]}"
+    fix = "Lower it until the next reboot, then restart the app:\n    adb shell setprop log.tag V"
+    if name.endswith("tflite"):
+        fix += "\n    adb shell setprop log.tag.tflite V"
+    if properties[name][0].upper() in "DI":
+        return check("warn", f"{setting}, which hides verbose lines such as TFLite's node counts.", fix)
+    return check("fail", f"{setting}, which hides TFLite's lines.", fix)
+
+
+def _identity(facts: DeviceFacts) -> list[Check]:
+    android = (facts.android and f"Android {facts.android}", facts.api and f"API {facts.api}")
+    rows = (
+        ("model", "Model", " ".join(filter(None, (facts.manufacturer, facts.model)))),
+        ("api-level", "Android", ", ".join(str(part) for part in android if part)),
+        ("abi", "ABI", facts.abi),
+        ("soc", "SoC", facts.soc),
+        ("gpu", "GPU", facts.gpu),
+        ("gpu-driver", "GPU driver", facts.driver),
+    )
+    checks = [
+        Check(name, title, "pass" if value else "unknown", value or "Not stated.")
+        for name, title, value in rows
+    ]
+    emulator = partial(Check, "emulator", "Emulator")
+    if facts.emulator:
+        return [
+            *checks,
+            emulator(
+                "warn", "An emulator: its GPU and its timings are not a phone's.", "Measure on a phone."
+            ),
+        ]
+    return [
+        *checks,
+        emulator("pass", "No, real hardware.")
+        if facts.emulator is False
+        else emulator("unknown", "Not stated."),
+    ]
+
+
+def _tracing(properties: Properties) -> list[Check]:
+    if properties.get(TRACE_PROPERTY) != "1":
+        return []
+    summary = f"{TRACE_PROPERTY} is 1, which slows OpenCL in every TFLite app."
+    fix = f"Unless you are tracing, unset it and restart the app:\n    adb shell setprop {TRACE_PROPERTY} 0"
+    return [Check("tracing", "Tracing", "warn", summary, fix)]

@@ -1,0 +1,72 @@
+"""Everything that the checks need to know, read from the phone."""
+
+from dataclasses import dataclass, replace
+
+from ...analysis.notes import DeviceFacts
+from ..apps import App, describe_app
+from ..errors import PhoneTimeoutError
+from ..facts import Properties, device_facts, read_compositor, read_properties
+from ..phone import Phone, Result
+from .apk import MAX_APK_BYTES, Shipped, read_shipped
+
+OPENCL_LIBRARIES = ("libOpenCL.so", "libOpenCL-pixel.so", "libOpenCL-car.so")
+"""In the order in which the runtime tries them."""
+VENDOR_FOLDERS = {64: "/vendor/lib64", 32: "/vendor/lib"}
+PUBLIC_LIST = "/vendor/etc/public.libraries.txt"
+_READ_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Survey:
+    """None is what could not be read."""
+
+    facts: DeviceFacts
+    properties: Properties
+    opencl_files: dict[tuple[int, str], bool | None]
+    """Whether each library is there, by bitness and name."""
+    public_list: str | None
+    app: App | None = None
+    shipped: Shipped | None = None
+
+    @property
+    def abi(self) -> str | None:
+        """What the app runs as, or else the phone's first."""
+        return (self.app and self.app.abi) or self.facts.abi
+
+    @property
+    def bits(self) -> int:
+        return 64 if "64" in (self.abi or "64") else 32
+
+
+def survey_phone(phone: Phone) -> Survey:
+    properties = read_properties(phone)
+    # SELinux may forbid listing the folder and still allow a look at one file.
+    files = {
+        (bits, name): _exists(_attempt(phone, "ls", f"{folder}/{name}"))
+        for bits, folder in VENDOR_FOLDERS.items()
+        for name in OPENCL_LIBRARIES
+    }
+    listed = _attempt(phone, "cat", PUBLIC_LIST)
+    public_list = {True: listed.out, False: "", None: None}[_exists(listed)]
+    return Survey(
+        device_facts(phone.serial, properties, read_compositor(phone)), properties, files, public_list
+    )
+
+
+def survey_app(phone: Phone, survey: Survey, package: str, most_bytes: int = MAX_APK_BYTES) -> Survey:
+    app = describe_app(phone, package)
+    shipped = None if app.installed is False else read_shipped(phone, package, survey.shipped, most_bytes)
+    return replace(survey, app=app, shipped=shipped)
+
+
+def _attempt(phone: Phone, *words: str) -> Result:
+    try:
+        return phone.shell(words, _READ_SECONDS)
+    except PhoneTimeoutError:
+        return Result(None, "", "")
+
+
+def _exists(answer: Result) -> bool | None:
+    if "No such file" in answer.text:
+        return False
+    return True if answer.ok and "Permission denied" not in answer.text else None

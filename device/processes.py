@@ -1,0 +1,41 @@
+"""The names of a phone's processes."""
+
+from .boot import QUICK_SECONDS
+from .phone import Phone
+
+_TOYBOX_API = 26
+# Kernel threads, and what an app is called between its fork and taking its own name.
+_NO_APP = ("[", "<pre-initialized>", "zygote", "usap")
+
+
+def list_processes(phone: Phone, api: int | None) -> dict[int, str]:
+    """Empty where `ps` cannot be run."""
+    commands = ("ps -A -o PID,NAME", "ps -A", "ps") if (api or _TOYBOX_API) >= _TOYBOX_API else ("ps",)
+    tables = (parse_ps(phone.ask(command, QUICK_SECONDS) or "") for command in commands)
+    return next(filter(None, tables), {})
+
+
+def parse_ps(table: str) -> dict[int, str]:
+    header, *rows = [line.split() for line in table.splitlines()] or [[]]
+    if "PID" not in header:
+        return {}
+    column = header.index("PID")
+    # Only the short table can be trusted to have one word for each column before the name.
+    name_from = 1 if len(header) == 2 else -1
+    names = {
+        int(row[column]): " ".join(row[name_from:])
+        for row in rows
+        if len(row) > column + 1 and row[column].isdecimal()
+    }
+    return {pid: name for pid, name in names.items() if not name.startswith(_NO_APP)}
+
+
+def process_name(phone: Phone, pid: int) -> str | None:
+    name = (phone.ask(["cat", f"/proc/{pid}/cmdline"], QUICK_SECONDS) or "").partition("\0")[0]
+    return name if name and not name.startswith(_NO_APP) else None
+
+
+def package_of(process: str) -> str | None:
+    """`com.x` for `com.x:worker`; None for a native program."""
+    package = process.partition(":")[0]
+    return package if "." in package and "/" not in package else None

@@ -1,0 +1,193 @@
+"""A phone as a source: find it, read its log, and come back to it whatever happens to the cable."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from ..analysis.notes import Gap, Link, ProcessSeen
+from ..common.errors import LitetopError
+from ..parsers.records import Record
+from ..session.live import STOP_SECONDS, Session
+from .boot import QUICK_SECONDS, Boot, read_boot
+from .census import Census
+from .choice import select, wanted_serial
+from .chores import Visit
+from .errors import PhoneError
+from .examiner import Examiner
+from .facts import device_facts, read_properties
+from .log import PhoneLog
+from .phone import Phone
+from .processes import list_processes
+from .server import Attached, Server
+from .stream import Stream
+from .tracer import Tracer
+from .vitals import Sampler
+
+FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 0.01, 0.5
+SERVER_GRACE_SECONDS = 3
+"""Whoever killed the adb server may be about to start their own."""
+SILENT_TRIES = 8
+SILENT = "The phone is attached, but its logcat ends without a line. Try `adb logcat`, or restart the phone."
+
+
+class PhoneSource:
+    def __init__(self, serial: str | None = None, package: str | None = None, trace: bool = False) -> None:
+        self.phone: Phone | None = None
+        """None while the phone is away."""
+        self.link: Link | None = None
+        self.divert: Callable[[list[Record]], None] | None = None
+        """When set, it gets the log's records in place of the session."""
+        self._server = Server()
+        self._start_server_at = 0.0
+        self._serial, self._package = wanted_serial(serial), package
+        self._bystanders: set[str] = set()
+        """Phones that were attached beside ours, and so are not its replacement."""
+        self._visit: Visit | None = None
+        self._stream: Stream | None = None
+        self._silent_tries = 0
+        self._stopped = threading.Event()
+        self._tracer, self._examiner = Tracer(trace), Examiner()
+        self._chores = (Census(), Sampler(), self._examiner, self._tracer)
+
+    @property
+    def caught_up(self) -> bool:
+        """Whether the phone is there and its backlog has been handed over."""
+        return bool(self.phone and self._visit and self._visit.log.caught_up())
+
+    def choose(self, serial: str) -> None:
+        self._serial = serial
+        if (phone := self.phone) and phone.serial != serial:
+            self._abort()
+
+    def start_trace(self) -> None:
+        self._tracer.want()
+
+    def examine_again(self) -> None:
+        self._examiner.again()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._abort()
+
+    def run(self, session: Session) -> None:
+        for chore in self._chores:
+            chore.thread.start()
+        try:
+            pause = FIRST_RETRY_SECONDS
+            while not self._stopped.is_set():
+                found = self._find()
+                if isinstance(found, Link):
+                    self._announce(session, found)
+                elif self._attend(session, Phone(self._server, found.serial)):
+                    pause = FIRST_RETRY_SECONDS
+                self._stopped.wait(pause)
+                pause = min(pause * 1.5, LAST_RETRY_SECONDS)
+        finally:
+            for chore in self._chores:
+                chore.stop()
+            self._tracer.thread.join(STOP_SECONDS)
+
+    def _find(self) -> Attached | Link:
+        start = time.monotonic() >= self._start_server_at
+        try:
+            attached = self._server.attached(start=start)
+        except PhoneError as error:
+            if start:
+                self._start_server_at = time.monotonic() + SERVER_GRACE_SECONDS
+                return self._interrupted(Link("no-adb", f"{str(error)[0].upper()}{str(error)[1:]}."))
+            known = self.link and self.link.state != "live" and self.link
+            return known or self._interrupted(Link("no-adb", "The adb server has stopped."))
+        self._start_server_at = time.monotonic() + SERVER_GRACE_SECONDS
+        found = select(attached, self._serial or self._followed(attached))
+        if isinstance(found, Link):
+            return self._interrupted(found)
+        self._bystanders = {phone.serial for phone in attached} - {found.serial}
+        return found
+
+    def _followed(self, attached: list[Attached]) -> str | None:
+        """With no serial given, stay with the first phone, unless another is plugged in in its place."""
+        if self._visit is None:
+            return None
+        serial = self._visit.phone.serial
+        ready = {phone.serial for phone in attached if phone.ready}
+        if serial in ready:
+            self._bystanders |= ready - {serial}
+        newcomers = ready - self._bystanders
+        return newcomers.pop() if len(newcomers) == 1 else serial
+
+    def _interrupted(self, link: Link) -> Link:
+        """Once there is a picture to keep, every obstacle is a lost phone."""
+        return Link("lost", f"{link.detail} litetop carries on when it is back.") if self._visit else link
+
+    def _attend(self, session: Session, phone: Phone) -> bool:
+        """Read until the connection ends. Returns whether it was the cable, so a quick retry may work."""
+        try:
+            visit, boot = self._greet(session, phone)
+        except PhoneError:
+            return False
+        # A refusal, a broken connection and bytes that are no log all end in asking again.
+        with suppress(LitetopError), visit.log.open(phone, boot) as self._stream:
+            if not self._stopped.is_set():
+                self._read(visit, self._stream)
+        self.phone, visit.over = None, True
+        self._start_server_at = time.monotonic() + SERVER_GRACE_SECONDS
+        if self._stopped.is_set() or not self._answers(phone):
+            return True
+        self._silent_tries = 0 if visit.log.ended_by_phone() else self._silent_tries + 1
+        if self._silent_tries >= SILENT_TRIES:
+            self._announce(session, Link("offline", SILENT))
+        return False
+
+    def _greet(self, session: Session, phone: Phone) -> tuple[Visit, Boot]:
+        """Ask only what the log cannot be read without."""
+        properties = read_properties(phone, QUICK_SECONDS)
+        facts, boot = device_facts(phone.serial, properties), read_boot(phone)
+        names = list_processes(phone, facts.api)
+        identity, last = properties.get("ro.serialno", phone.serial), self._visit
+        same_phone = last and (phone.serial == last.phone.serial or identity == last.identity)
+        if last and same_phone and not boot.restarted_since(last.log.boot):
+            log, known = last.log, last.names
+        else:
+            log, known = PhoneLog(facts.api, boot), {}
+            reason = "The phone restarted." if same_phone else "Another phone was attached."
+            session.emit([Gap(reason, reboot=True), facts] if last else [facts])
+        session.emit([ProcessSeen(pid, name) for pid, name in names.items() if known.get(pid) != name])
+        self._visit = Visit(session, phone, identity, facts, log, self._package, names)
+        return self._visit, boot
+
+    def _read(self, visit: Visit, stream: Stream) -> None:
+        if self._silent_tries < SILENT_TRIES:
+            self._go_live(visit)
+        heard = set(visit.names)
+        for batch in visit.log.read(stream):
+            if self.phone is None:
+                self._go_live(visit)
+            if isinstance(batch, Gap):
+                visit.session.emit([batch])
+                continue
+            (self.divert or visit.session.emit)(batch)
+            strangers = {record.pid for record in batch if record.pid} - heard
+            heard |= strangers
+            visit.strangers |= strangers
+
+    def _go_live(self, visit: Visit) -> None:
+        self.phone = visit.phone
+        self._announce(visit.session, Link("live"))
+        for chore in self._chores:
+            chore.begin(visit)
+
+    def _answers(self, phone: Phone) -> bool:
+        with suppress(PhoneError):
+            phone.shell("echo", QUICK_SECONDS)
+            return True
+        return False
+
+    def _announce(self, session: Session, link: Link) -> None:
+        if link != self.link:
+            self.link = link
+            session.emit([link])
+
+    def _abort(self) -> None:
+        if stream := self._stream:
+            stream.abort()

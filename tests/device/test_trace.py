@@ -1,0 +1,106 @@
+import pytest
+from litetop.device.trace import PROPERTY
+from litetop.device.trace_events import Inference, parse_dump
+
+from tests.standin.activity import PACKAGE, launch_app
+from tests.waiting import wait_for
+
+
+def dump(*marks, task="worker-4350 ( 4321)"):
+    return "".join(
+        f" {task} [006] .... {100 + ms / 1000:.6f}: tracing_mark_write: {text}\n" for ms, text in marks
+    )
+
+
+@pytest.mark.parametrize("task", ["worker-4350 ( 4321)", "<...>-4350 (-----)", "pool-1-thread 2-4350 "])
+@pytest.mark.parametrize("end", ["E|4321", "E"])
+def test_only_the_outermost_invoke_counts(task, end):
+    begins = ["frame", "invoke@-1/0", "Invoke@0/0", "WHILE@3/0", "Invoke@0/1"]
+    marks = [*enumerate(f"B|4321|{name}" for name in begins), *((ms, end) for ms in range(10, 15))]
+    assert parse_dump(dump(*marks, task=task)) == ([Inference(4321, 0, 12_000)], False)
+
+
+def test_a_signature_counts_and_set_up_does_not():
+    marks = [(0, "B|4321|AllocateTensors@0/0"), (1, "E|4321"), (2, "B|4321|Invoke@0/2"), (7, "E|4321")]
+    assert parse_dump(dump(*marks)) == ([Inference(4321, 2, 5000)], False)
+
+
+def test_the_halves_of_inferences_at_both_ends_are_dropped():
+    marks = [(0, "B|4321|Invoke@0/1"), (1, "E|4321"), (2, "E|4321"), (5, "B|4321|invoke@-1/0")]
+    assert parse_dump(dump(*marks)) == ([], True)
+
+
+def test_threads_do_not_mix():
+    one, other = (
+        dump((ms, "B|4321|invoke@-1/0"), (9, "E|4321"), task=f"t-{ms}").splitlines() for ms in (1, 4)
+    )
+    found, _ = parse_dump("\n".join([one[0], other[0], one[1], other[1]]))
+    assert [each.microseconds for each in found] == [8000, 5000]
+
+
+@pytest.fixture
+def app(standin):
+    """The ids that the app has had."""
+    pids = [launch_app(standin)]
+
+    def am(call):
+        assert call.args == ["start", "-S", "-W", "-n", f"{PACKAGE}/.Main$Inner"]
+        if pids[-1] in standin.processes:
+            standin.end_process(pids[-1])
+        pids.append(launch_app(standin))
+
+    standin.shell.install("cmd", lambda call: call.print(f"priority=0\n{PACKAGE}/.Main$Inner"))
+    standin.shell.install("am", am)
+    return pids
+
+
+def notices(session):
+    return " ".join(notice.text for notice in session.snapshot().notices)
+
+
+@pytest.mark.parametrize("before", [None, "0"])
+def test_traced_times_are_a_marked_series_and_the_phone_is_restored(standin, app, watch, before):
+    standin.properties |= {PROPERTY: before} if before else {}
+    session = watch()
+    wait_for(lambda: session.snapshot().runs)
+    assert standin.traced_apps is None
+    session.source.start_trace()
+    wait_for(lambda: len(app) == 2)
+    for _ in range(5):
+        standin.trace_inference(app[1], 0.025)
+    series = wait_for(lambda: (found := session.snapshot().runs[-1].latency) and found.count == 5 and found)
+    assert (series.traced, series.inflated, series.last_us) == (True, True, pytest.approx(25_000, abs=2))
+    session.close()
+    assert (standin.properties[PROPERTY], standin.traced_apps, len(app)) == (before or "", None, 3)
+
+
+def test_a_trace_left_by_a_pulled_cable_is_undone_at_the_next_connection(standin, app, watch):
+    session = watch(package=PACKAGE, trace=True)
+    wait_for(lambda: "Tracing" in notices(session))
+    standin.unplug()
+    session.close()
+    assert (standin.properties[PROPERTY], standin.traced_apps) == ("1", [PACKAGE])
+    standin.plug()
+    later = watch()
+    wait_for(lambda: "off again" in notices(later))
+    assert (standin.properties[PROPERTY], standin.traced_apps) == ("", None)
+
+
+def test_a_reconnection_does_not_restart_the_app_again(standin, app, watch):
+    session = watch(package=PACKAGE, trace=True)
+    wait_for(lambda: "Tracing" in notices(session))
+    standin.unplug()
+    session.await_link("lost")
+    standin.trace_inference(app[1], 0.025)
+    standin.plug()
+    wait_for(lambda: session.snapshot().runs[-1].latency)
+    assert len(app) == 2
+    session.close()
+    assert standin.properties[PROPERTY] == ""
+
+
+def test_a_phone_without_atrace_is_left_as_it_was(standin, app, watch):
+    standin.shell.remove("atrace")
+    session = watch(package=PACKAGE, trace=True)
+    wait_for(lambda: "Cannot trace" in notices(session))
+    assert (standin.properties[PROPERTY], len(app)) == ("", 1)
