@@ -21,7 +21,7 @@ from .engines import CpuEngine, Engine, GpuEngine
 from .inputs import Arrays, make_inputs
 from .messages import MARK, Cancel, Done, Measured, Ready, Request
 from .outputs import OutputJudge
-from .profiler import Profiler
+from .profiler import Profiler, require_profilable
 
 SERIES = "host inference"
 WARMUP_RUNS, WARMUP_SECONDS = 5, 0.5
@@ -93,6 +93,7 @@ class Child:
         inputs = make_inputs(entrance, options.input_shapes, options.inputs)
         loaded, threads = (request.path, entrance, inputs), options.threads or 1
         if request.profiling:
+            require_profilable(request.structure, entrance)
             self._profile(request, Profiler(*loaded, threads=threads))
         elif options.delegate == "gpu":
             fp32 = options.precision == "fp32"

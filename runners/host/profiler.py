@@ -9,6 +9,8 @@ from typing import Any
 import ai_edge_litert
 
 from ...common.errors import LitetopError
+from ...model.dynamic import prepare
+from ...model.graph import Model
 from ..entrance import Entrance
 from .inputs import Arrays
 
@@ -37,6 +39,16 @@ class _Api:
         result = kind()
         self.call(name, *arguments, byref(result))
         return result
+
+
+def require_profilable(model: Model, entrance: Entrance) -> None:
+    """The C API writes outputs into the caller's buffers, and crashes on one that outgrows its own."""
+    dynamic = prepare(model)[entrance.graph.index].dynamic
+    if tensor := next((tensor for tensor in entrance.graph.outputs if tensor.index in dynamic), None):
+        raise LitetopError(
+            f"this computer's profiler cannot run a model whose output {tensor.name} changes size: "
+            "profile it with --on benchmark"
+        )
 
 
 class Profiler:

@@ -1,0 +1,209 @@
+"""`--on benchmark`, through the real adb server."""
+
+import pytest
+from litetop.analysis.compare import rank_sweep
+from litetop.device.watch import PhoneSource
+from litetop.runners.loop import Round
+from litetop.runners.options import RunOptions
+from litetop.runners.phone.benchmark import BenchmarkRunner
+from litetop.runners.phone.flags import benchmark_flags, with_delegate
+from litetop.runners.phone.probe import probe_gpu
+
+from tests.runners.support import sample
+from tests.standin.benchmark import APK, Benchmark
+from tests.waiting import wait_for
+
+FEW = RunOptions(runs=3)
+
+
+@pytest.fixture
+def on_phone(start):
+    def begin(options=FEW, binary=None, **settings):
+        source = PhoneSource()
+        return start(BenchmarkRunner(source, binary), options, phone=source, **settings)
+
+    return begin
+
+
+def litter(phone):
+    return [path.name for path in phone.path("/data/local/tmp").glob("litetop*")]
+
+
+def installed(phone, kind, **traits):
+    if kind == "apk":
+        return Benchmark(phone, **traits).install_apk()
+    return Benchmark(phone, kind, **traits).install()
+
+
+@pytest.mark.parametrize("kind", ["classic", "litert", "apk"])
+def test_each_save_is_one_row_with_the_new_model_s_numbers(standin, on_phone, kind):
+    installed(standin, kind)
+    bench = on_phone()
+    first = bench.result()
+    bench.save(sample("refused-op"))
+    second = bench.result()
+    assert [(run.runs_on, run.coverage) for run in (first, second)] == [("gpu", 1), ("gpu", 5 / 8)]
+    assert second.main_attempt.unsupported_ops == ("GATHER_ND",)
+    assert second.benchmark.inference_avg_us > 0
+    assert len(bench.runs) == 2
+    messages = [line.record.message for line in bench.session.snapshot().log.lines(everything=True)]
+    assert sum("Replacing" in message for message in messages) == 2
+    assert bench.session.notices == []
+    assert len(litter(standin)) == 1
+    bench.close()
+    assert litter(standin) == []
+
+
+@pytest.mark.parametrize(
+    ("flavour", "flag"), [("classic", "gpu_precision_loss_allowed"), ("litert", "gpu-precision")]
+)
+def test_a_pushed_program_without_a_usage_is_told_by_its_complaint(
+    make_phone, on_phone, tmp_path, flavour, flag
+):
+    phone = make_phone(api=23)
+    program, binary = Benchmark(phone, flavour, has_usage=False), tmp_path / "my tool"
+    binary.write_bytes(program.executable())
+    bench = on_phone(RunOptions(precision="fp32", runs=2, flags=("--typo=it's",)), binary)
+    assert bench.result().runs_on == "gpu"
+    assert flag in program.runs[0]
+    assert bench.session.notices == ["benchmark_model ignored --typo=it's"]
+    bench.close()
+    assert litter(phone) == []
+
+
+def test_a_program_for_another_abi_is_named(standin, on_phone):
+    standin.write("/data/local/tmp/benchmark_model", b"\x7fELF\2\1\1" + bytes(200))
+    assert "ABI" in on_phone().result().ended.reason
+
+
+@pytest.mark.parametrize("kind", ["classic", "apk"])
+def test_failures_are_rows_with_their_reasons(standin, on_phone, model, kind):
+    program = installed(standin, kind)
+    model.write_bytes(sample("dynamic-tensors"))
+    bench = on_phone()
+    refused = bench.result()
+    assert (refused.ended.reason, refused.causes[0].id) == (
+        "Failed to apply GPU delegate.",
+        "dynamic-tensors",
+    )
+    program.fault = "crash"
+    bench.save(sample("clean"))
+    crashed = bench.result()
+    assert (crashed.failed, crashed.ended.status) == (True, "crashed")
+    assert "SIGSEGV" in crashed.ended.reason
+
+
+@pytest.mark.parametrize("kind", ["classic", "apk"])
+def test_a_save_and_quitting_each_end_the_run_on_the_phone(standin, on_phone, kind):
+    def running():
+        return {pid for pid, name in standin.all_processes().items() if "benchmark" in name}
+
+    program = installed(standin, kind)
+    program.fault = "hang"
+    bench = on_phone()
+    wait_for(program.hanging.is_set)
+    first = running()
+    bench.save(sample("refused-op"))
+    wait_for(lambda: len(program.runs) == 2 and not first & running())
+    assert (len(first), bench.runs[0].ended.status) == (1, "cancelled")
+    bench.close()
+    wait_for(lambda: not running())
+    assert APK not in standin.processes.values()
+    assert litter(standin) == []
+
+
+def test_a_hung_benchmark_times_out(standin, on_phone):
+    Benchmark(standin).install().fault = "hang"
+    assert on_phone(RunOptions(timeout=0.5)).result().ended.status == "timeout"
+
+
+def test_a_cable_pulled_mid_benchmark_is_a_row_and_the_run_is_repeated(standin, on_phone):
+    program = Benchmark(standin).install()
+    program.fault = "hang"
+    bench = on_phone()
+    wait_for(program.hanging.is_set)
+    standin.unplug()
+    assert "lost the connection" in bench.result().ended.reason
+    program.fault = None
+    standin.plug()
+    assert bench.result().runs_on == "gpu"
+
+
+def test_a_cable_pulled_mid_push_never_runs_half_a_file(standin, on_phone):
+    program = Benchmark(standin).install()
+    bench = on_phone()
+    bench.result()
+    standin.unplug_after(3_000_000)
+    bench.save(sample("refused-op") + bytes(8_000_000))
+    assert "lost the connection" in bench.result().ended.reason
+    assert len(program.runs) == 1
+    standin.plug()
+    assert bench.result().benchmark.model_size_mb > 8
+    bench.close()
+    assert litter(standin) == []
+
+
+def test_what_is_left_on_an_unplugged_phone_is_removed_next_time(standin, on_phone):
+    Benchmark(standin).install()
+    bench = on_phone()
+    bench.result()
+    standin.unplug()
+    bench.close()
+    (left,) = litter(standin)
+    standin.plug()
+    on_phone().result()
+    assert left not in litter(standin)
+
+
+def test_a_sweep_covers_every_delegate_and_ranks_failures_last(standin, on_phone):
+    Benchmark(standin, opencl=False).install()
+    Benchmark(standin, "litert").install("/data/local/tmp/litert-cli/benchmark_model")
+    runs = {run.job.label: run for run in on_phone(each_save=Round(sweep=True)).round()}
+    assert list(runs) == [
+        *("CPU 1 thread", "CPU 2 threads", "CPU 4 threads"),
+        *("GPU OpenCL", "GPU OpenGL", "NNAPI", "NPU"),
+    ]
+    assert runs["GPU OpenGL"].main_attempt.backend == "opengl"
+    assert rank_sweep(list(runs.values()))[-1] is runs["GPU OpenCL"]
+    assert runs["GPU OpenCL"].causes[0].id == "opencl-unavailable"
+    assert (runs["NNAPI"].ended.status, runs["NNAPI"].runs_on) == ("ok", "cpu")
+    assert any(cause.severity != "info" for cause in runs["NNAPI"].causes)
+
+
+def test_a_profile_stays_out_of_the_latency_history(standin, on_phone):
+    Benchmark(standin).install()
+    bench = on_phone(RunOptions("cpu", runs=2))
+    bench.result()
+    bench.loop.profile()
+    profiled = bench.result()
+    assert (len(profiled.profile.ops), profiled.series) == (7, ())
+
+
+def test_the_probe_tries_each_backend(standin):
+    Benchmark(standin, opencl=False).install()
+    runs = probe_gpu(standin.serial)
+    assert (runs["cl"].failed, runs["gl"].runs_on) == (True, "gpu")
+    assert litter(standin) == []
+
+
+@pytest.mark.parametrize(
+    ("flavour", "options", "expected"),
+    [
+        ("classic", RunOptions(), "--use_gpu=true --max_secs=60"),
+        (
+            "classic",
+            RunOptions("gpu", "gl", "fp32", runs=9),
+            "--use_gpu=true --gpu_backend=gl --gpu_precision_loss_allowed=false --num_runs=9 --min_secs=0",
+        ),
+        ("litert", RunOptions("gpu", "cl", "fp16"), "--use_gpu=true --gpu-precision=fp16 --max_secs=60"),
+        ("litert", RunOptions("cpu", threads=2), "--num_threads=2 --max_secs=60"),
+        (
+            "classic",
+            RunOptions(flags=("--use_hexagon=true", "--max_secs=5")),
+            "--use_hexagon=true --max_secs=5",
+        ),
+        ("classic", RunOptions(flags=("--use_xnnpack=false",)), "--max_secs=60 --use_xnnpack=false"),
+    ],
+)
+def test_flags(flavour, options, expected):
+    assert benchmark_flags(flavour, with_delegate(options), None, profiling=False) == expected.split()
