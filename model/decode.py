@@ -18,6 +18,7 @@ MAX_TEXT_BYTES = 64_000_000
 _MAX_KEPT_VALUES = 64
 _INTEGER_FORMATS = {"int32": "i", "int64": "q"}
 _BLOCKWISE_DETAILS = 2
+_SCHEMA_VERSION = 3
 
 T = TypeVar("T")
 
@@ -76,6 +77,10 @@ class _Decoder:
     def model(self) -> Model:
         root = self._root
         subgraphs = self._tables(root, "Subgraphs", MAX_SUBGRAPHS, "subgraphs")
+        if root.Version() != _SCHEMA_VERSION:
+            raise LitetopError(
+                f"its schema is version {root.Version()}; runtimes load only {_SCHEMA_VERSION}"
+            )
         if not subgraphs:
             raise LitetopError("it holds no graph")
         _limit(sum(graph.OperatorsLength() for graph in subgraphs), MAX_NODES, "nodes")
@@ -135,7 +140,9 @@ class _Decoder:
             index=index,
             name=_text(graph.Name()),
             tensors=tensors,
-            nodes=tuple(self._node(i, graph.Operators(i), tensors) for i in range(graph.OperatorsLength())),
+            nodes=tuple(
+                self._node(index, i, graph.Operators(i), tensors) for i in range(graph.OperatorsLength())
+            ),
             inputs=self._present(graph.InputsAsNumpy(), tensors),
             outputs=self._present(graph.OutputsAsNumpy(), tensors),
         )
@@ -176,9 +183,10 @@ class _Decoder:
         self._release_pages()
         return Quantization(float(scale), zero_point, channels)
 
-    def _node(self, index: int, operator: Any, tensors: tuple[Tensor, ...]) -> Node:
+    def _node(self, graph: int, index: int, operator: Any, tensors: tuple[Tensor, ...]) -> Node:
         op, version, custom = self._opcodes[operator.OpcodeIndex()]
         return Node(
+            graph=graph,
             index=index,
             op=op,
             operands=tuple(

@@ -50,6 +50,7 @@ class Tensor:
 
 @dataclass(frozen=True, eq=False)
 class Node:
+    graph: int
     index: int
     op: str
     """A builtin's name, or a custom op's own."""

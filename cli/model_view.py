@@ -1,0 +1,146 @@
+"""An inspection on a terminal, and what a model adds to the report of a log."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+from ..common.text import printable
+from ..model import statements, wording
+from ..model.graph_map import draw_map
+from ..model.inspection import Forecast, Inspection
+from ..model.join import Join
+from ..model.statements import PLACES, Statement
+from ..themes.glyphs import plain
+
+# The terminal's own colours, which suit its background.
+STYLES = {
+    "gpu": "green",
+    "partial": "yellow",
+    "fallback": "yellow",
+    "warning": "yellow",
+    "failed": "red",
+    "cpu": "blue",
+    "unknown": "magenta",
+    "accent": "cyan",
+    "muted": "dim",
+}
+MAP_ROWS = 6
+WIDEST_PAGE = 120
+WIDEST_COLUMN = 48
+
+
+def print_inspection(
+    inspection: Inspection, targets: Sequence[str], search: str | None, *, plain_glyphs: bool
+) -> None:
+    """`search` asks for the node table, and chooses its rows."""
+    page = _Page(plain_glyphs)
+    page.print((inspection.path.name, "bold"), (f"  {statements.headline(inspection)}", "dim"))
+    page.facts(list(statements.contents(inspection)))
+    if dynamic := list(statements.dynamic_tensors(inspection)):
+        page.heading("Dynamic tensors")
+        page.statements(dynamic)
+    told: dict[tuple[object, ...], str] = {}
+    for forecast in (inspection.forecasts[target] for target in targets):
+        target, findings = forecast.prediction.target, tuple(statements.findings(forecast))
+        page.heading(target.title, f"{target.id} · {target.runtime}")
+        page.statements([statements.verdict(forecast)], "bold")
+        same_as = told.setdefault((findings, forecast.prediction.placements), target.title)
+        if same_as == target.title:
+            page.map(forecast)
+            page.statements(findings)
+        elif findings:
+            page.statements([Statement(f"As for {same_as}.")])
+    if search is not None:
+        page.heading("Nodes", inspection.forecasts[targets[0]].prediction.target.title)
+        page.nodes(inspection.forecasts[targets[0]], search)
+
+
+def print_join(inspection: Inspection, joined: Join, *, plain_glyphs: bool = False) -> None:
+    """Prints nothing if the model adds nothing to the run."""
+    found = list(statements.from_the_log(joined))
+    if joined.forecast:
+        found += [Statement(wording.advise(change), statements.ADVICE) for change in joined.forecast.changes]
+    if found:
+        page = _Page(plain_glyphs)
+        page.heading(f"Run {joined.run.id} in {inspection.path.name}")
+        page.statements(found)
+
+
+class _Page:
+    def __init__(self, plain_glyphs: bool) -> None:
+        self._console = Console(highlight=False)
+        self._plain = plain_glyphs or self._console.options.ascii_only
+        self._width = min(self._console.width, WIDEST_PAGE)
+
+    def print(self, *parts: tuple[str, str]) -> None:
+        text = self._text(*parts)
+        text.rstrip()
+        self._console.print(text, soft_wrap=True)
+
+    def heading(self, title: str, detail: str = "") -> None:
+        self._console.print()
+        self.print((title, "bold"), (f"  {detail}" if detail else "", "dim"))
+
+    def facts(self, facts: Sequence[tuple[str, str]]) -> None:
+        labels = max((len(label) for label, _ in facts), default=0)
+        for label, value in facts:
+            self._hang(self._text((f"  {label:<{labels}}  ", "dim")), self._text((value, "")))
+
+    def statements(self, found: Iterable[Statement], style: str = "") -> None:
+        for text, look, depth in found:
+            colour = STYLES[look.role]
+            own = f"{style} {colour}" if style or not look.mark.strip() else ""
+            self._hang(self._text((f"  {'  ' * depth}{look.mark} ", colour)), self._text((text, own)))
+
+    def map(self, forecast: Forecast) -> None:
+        placements = forecast.prediction.placements
+        labels = len(wording.number(placements[-1].node)) if placements else 0
+        drawn = draw_map(placements, self._width - labels - 6, MAP_ROWS)
+        for index, row in enumerate(drawn.rows):
+            first = wording.number(placements[drawn.position(index)].node) if len(drawn.rows) > 1 else ""
+            runs = ((PLACES[place], len(list(run))) for place, run in groupby(row))
+            marks = (
+                ((it.mark * drawn.mark_width).ljust(drawn.pitch) * count, STYLES[it.role])
+                for it, count in runs
+            )
+            self.print((f"    {first:>{labels}} " if first else "    ", "dim"), *marks)
+        legend = []
+        for place, count in drawn.counts:
+            legend += [
+                (PLACES[place].mark, STYLES[PLACES[place].role]),
+                (f" {count:,} {PLACES[place].label}  ", "dim"),
+            ]
+        scale = f"({drawn.nodes_per_mark} nodes a mark)" if drawn.nodes_per_mark > 1 else ""
+        self.print(("    ", ""), *legend, (scale, "dim"))
+
+    def nodes(self, forecast: Forecast, search: str) -> None:
+        """One line each, whatever the width, for the sake of grep. Rich's tables are slow at this size."""
+        found = [it for it in forecast.prediction.placements if statements.matches(it, search)]
+        if not found:
+            self.statements([Statement("No node matches.")])
+            return
+        rows = [("node", "op", "runs on", "shapes", "name", "why"), *map(statements.table_row, found)]
+        widths = [min(max(map(cell_len, column)), WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+        for row, style in zip(rows, ["dim", *(STYLES[PLACES[it.place].role] for it in found)], strict=True):
+            cells = [
+                set_cell_size(cell, max(width, cell_len(cell)))
+                for cell, width in zip(row, widths, strict=True)
+            ]
+            self.print(
+                (f"  {cells[0]}  {cells[1]}  ", ""),
+                (cells[2], style),
+                (f"  {'  '.join(cells[3:])}".rstrip(), ""),
+            )
+
+    def _hang(self, lead: Text, body: Text) -> None:
+        """Later lines start under the body."""
+        for index, row in enumerate(body.wrap(self._console, max(self._width - lead.cell_len, 20))):
+            row.rstrip()
+            self._console.print(Text.assemble(" " * lead.cell_len if index else lead, row), soft_wrap=True)
+
+    def _text(self, *parts: tuple[str, str]) -> Text:
+        safe = ((printable(text).replace("\n", " "), style) for text, style in parts)
+        return Text.assemble(*((plain(text) if self._plain else text, style) for text, style in safe))

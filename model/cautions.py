@@ -1,0 +1,84 @@
+"""Things worth knowing that leave a prediction as it is: other runtimes, other phones, wrong values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from .graph import Node
+from .plan import PREPARING, Plan
+from .predict import Prediction
+from .rules.site import Site, dimensions, is_vector
+from .targets import LITERT, OPENGL
+from .wording import verdict
+
+_ELEMENTWISE = frozenset({"ADD", "DIV", "MAXIMUM", "MINIMUM", "MUL", "POW", "SQUARED_DIFFERENCE", "SUB"})
+_SPLITS = ("SPLIT", "SPLIT_V")
+
+
+@dataclass(frozen=True)
+class Caution:
+    id: str
+    nodes: tuple[Node, ...]
+    text: str
+
+
+def cautions(prediction: Prediction) -> tuple[Caution, ...]:
+    taken = [plan.sites[index] for plan in prediction.plans for index in sorted(plan.delegated)]
+    return (*_matrix_constants(prediction, taken), *_splits(prediction), *_added_kernels(prediction))
+
+
+def _matrix_constants(prediction: Prediction, taken: list[Site]) -> Iterator[Caution]:
+    found = [
+        (site, constant)
+        for site in taken
+        if site.node.op in _ELEMENTWISE
+        for constant in site.constants
+        if constant.rank in (2, 3) and not is_vector(constant)
+    ]
+    flat = [(site.node, constant) for site, constant in found if constant.rank == 2]
+    if flat and prediction.target is not LITERT:
+        shape = dimensions(flat[0][1])
+        yield Caution(
+            "tensor-shape",
+            tuple(node for node, _ in flat),
+            "TensorFlow Lite of the 2.4 era fails at set-up on a constant of rank 2 "
+            f'("Expected a 3D tensor ... but got {shape}"). Make both operands 1x{shape}, or upgrade.',
+        )
+    batched = [(site.node, x) for site, x in found if x.rank == site.out.rank and x.shape[0] > 1]
+    if batched and prediction.target is not OPENGL:
+        shape = dimensions(batched[0][1])
+        yield Caution(
+            "wrong-values",
+            tuple(node for node, _ in batched),
+            "The GPU may silently compute wrong values: it reads the first dimension as the batch in the "
+            f"input, but not in the {shape} constant. Make both 1x{shape}, and compare with the CPU.",
+        )
+
+
+def _splits(prediction: Prediction) -> Iterator[Caution]:
+    """TfLiteGpuDelegateV2 turns splits away only if it cannot load OpenCL."""
+    if prediction.target is not OPENGL:
+        return
+    nodes, plans = [], []
+    for plan in prediction.plans:
+        splits = [node for node in plan.graph.nodes if node.op in _SPLITS and node.index in plan.accepted]
+        plans.append(replace(plan, refused={**plan.refused, **{node.index: "" for node in splits}}))
+        nodes += splits
+    if nodes:
+        text = "On a phone where OpenCL cannot be loaded at all, splits are refused instead"
+        yield Caution("unsupported-ops", tuple(nodes), f"{text}: {_then(prediction, plans)}")
+
+
+def _added_kernels(prediction: Prediction) -> Iterator[Caution]:
+    """The file cannot say which kernels an app brings."""
+    nodes = [fault.node for fault in prediction.faults if fault.node.custom and fault.stage == PREPARING]
+    if nodes:
+        plans = [
+            replace(plan, blockers=tuple(fault for fault in plan.blockers if not fault.node.custom))
+            for plan in prediction.plans
+        ]
+        text = f"This assumes the stock runtime. If the app supplies the kernel: {_then(prediction, plans)}"
+        yield Caution("app-kernels", tuple(nodes), text)
+
+
+def _then(prediction: Prediction, plans: list[Plan]) -> str:
+    return verdict(Prediction(prediction.target, tuple(plans)))

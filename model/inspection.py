@@ -1,0 +1,63 @@
+"""Everything that litetop knows of a model before it runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from . import advice
+from .arithmetic import operations
+from .cautions import Caution, cautions
+from .dynamic import DynamicTensor, prepare
+from .graph import Model, Node
+from .predict import Prediction, predict
+from .reader import read_model
+from .targets import TARGETS
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A prediction and what follows from it. Each part is worked out when it is first asked for."""
+
+    prediction: Prediction
+    work: Mapping[Node, int]
+
+    @cached_property
+    def coverage(self) -> advice.Coverage | None:
+        return advice.coverage(self.prediction, self.work)
+
+    @cached_property
+    def changes(self) -> tuple[advice.Change, ...]:
+        return advice.best_changes(self.prediction, self.work)
+
+    @cached_property
+    def cautions(self) -> tuple[Caution, ...]:
+        return cautions(self.prediction)
+
+    def work_out(self) -> None:
+        """Do the slow parts now, so that a screen can read them without waiting."""
+        _ = self.coverage, self.changes, self.cautions
+
+
+@dataclass(frozen=True)
+class Inspection:
+    path: Path
+    model: Model
+    dynamic: tuple[DynamicTensor, ...]
+    work: Mapping[Node, int]
+    """Every node of every subgraph, with its estimated arithmetic."""
+    forecasts: Mapping[str, Forecast]
+    """By target id."""
+
+
+def inspect_model(path: Path) -> Inspection:
+    model = read_model(path)
+    preparations = prepare(model)
+    work = {node: operations(node) for graph in model.graphs for node in graph.nodes}
+    return Inspection(
+        path,
+        model,
+        tuple(found for preparation in preparations for found in preparation.dynamic.values()),
+        work,
+        {name: Forecast(predict(model, preparations, target), work) for name, target in TARGETS.items()},
+    )

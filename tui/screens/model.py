@@ -1,0 +1,254 @@
+"""The Model screen: where each node will run and what to change, read again whenever the file is saved."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Input, Static
+
+from ...analysis.snapshot import Run
+from ...common.errors import LitetopError
+from ...model import statements
+from ...model.inspection import Forecast, Inspection, inspect_model
+from ...model.join import Join, join
+from ...model.targets import TARGETS
+from ...session.live import Session
+from ...themes.glyphs import TONE_GLYPHS
+from ..text import columns, line, muted
+from ..theming import tell
+from ..widgets.panel import Panel
+from .dialogs import hints
+from .model_panels import Contents, Findings, GraphStrip, ModelPanel, NodeTable, Shown
+
+POLL_SECONDS = 0.2
+LOG = "log"
+"""The choice that shows the prediction as the log corrects it."""
+CHOICES = (*TARGETS, LOG)
+
+
+class ModelScreen(Screen[None]):
+    BINDINGS = [
+        Binding("escape", "back", "Back"),
+        Binding("m", "dismiss", show=False),
+        *(Binding(str(key), f"choose('{choice}')", show=False) for key, choice in enumerate(CHOICES, 1)),
+        Binding("/", "search", "Search"),
+        Binding("n", "next_obstacle", "Next obstacle"),
+        Binding("z", "zoom", "Zoom"),
+    ]
+    AUTO_FOCUS = "NodeTable"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    DEFAULT_CSS = """
+    ModelScreen {
+        overflow: hidden hidden;
+        & > Static { height: auto; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
+        #identity, #keys { background: $surface; }
+        #trouble { display: none; text-wrap: wrap; }
+        #search { display: none; padding: 0 1; background: $panel; }
+        #why { height: 1fr; }
+        ModelPanel {
+            width: 1fr;
+            height: 1fr;
+            padding: 0 0 0 1;
+            background: $background;
+            border: round $border;
+            overflow: hidden auto;
+            scrollbar-size-vertical: 1;
+            scrollbar-gutter: stable;
+            &:focus { border: round $accent; }
+        }
+        GraphStrip { height: 4; }
+        &.-narrow Contents { display: none; }
+        &.-wide Findings { width: 3fr; }
+        &.-wide Contents { width: 2fr; }
+        &.-wide #verdicts { padding: 1 1; }
+        &.-wide NodeTable { height: 3fr; }
+        &.-wide #why { height: 2fr; }
+        &.-on-nodes #why, &.-on-why NodeTable, &.-on-why GraphStrip { display: none; }
+    }
+    """
+
+    def __init__(self, session: Session, path: Path) -> None:
+        super().__init__()
+        self._session, self._path = session, path
+        self._inspection: Inspection | None = None
+        self._joined: Join | None = None
+        self._choice = LOG
+        self._nodes = NodeTable("nodes")
+        self._search = Input(
+            placeholder="Search by op, name, shape, place or index", id="search", compact=True
+        )
+
+    def compose(self) -> ComposeResult:
+        yield Static(self._identity("reading…"), id="identity")
+        yield Static(id="trouble")
+        yield Static(id="verdicts")
+        yield GraphStrip("map")
+        with Horizontal(id="why"):
+            yield Findings("findings")
+            yield Contents("contents")
+        yield self._nodes
+        yield self._search
+        keys = (
+            ("esc", "back"),
+            ("1-4", "target"),
+            ("/", "search"),
+            ("n", "next obstacle"),
+            ("tab", "panel"),
+            ("z", "zoom"),
+        )
+        yield Static(hints(*keys), id="keys")
+
+    def on_mount(self) -> None:
+        self.run_worker(self._follow())
+
+    def action_back(self) -> None:
+        if self._search.display or self._nodes.search:
+            self._search.value = ""
+            self._close_search()
+        elif self.has_class("-on-nodes") or self.has_class("-on-why"):
+            self.action_zoom()
+        else:
+            self.dismiss()
+
+    def action_choose(self, choice: str) -> None:
+        if choice == LOG and not (self._joined and self._joined.forecast):
+            tell(self.app, "No run of this model has tried the GPU yet.")
+        else:
+            self._choice = choice
+            self._paint()
+
+    def action_search(self) -> None:
+        self.remove_class("-on-why")
+        self._search.display = True
+        self.set_focus(self._search)
+
+    def action_next_obstacle(self) -> None:
+        if not self._nodes.next_obstacle():
+            tell(self.app, "No node here is refused or fails.")
+
+    @on(Panel.Zoom)
+    def action_zoom(self) -> None:
+        zoom = "-on-nodes" if self._nodes.has_focus else "-on-why"
+        zoomed = self.has_class("-on-nodes") or self.has_class("-on-why")
+        self.remove_class("-on-nodes", "-on-why")
+        self.set_class(not zoomed, zoom)
+
+    @on(Input.Changed)
+    def _find(self, event: Input.Changed) -> None:
+        self._nodes.find(event.value.strip())
+
+    @on(Input.Submitted)
+    def _close_search(self) -> None:
+        self._search.display = False
+        self.set_focus(self._nodes)
+
+    @on(NodeTable.Moved)
+    def _point(self, event: NodeTable.Moved) -> None:
+        self.query_one(GraphStrip).point_at(event.position)
+
+    @on(GraphStrip.Chosen)
+    def _go_to(self, event: GraphStrip.Chosen) -> None:
+        self._nodes.go_to(event.position)
+
+    @on(events.Click, "#verdicts")
+    def _click_verdict(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self.query_one("#verdicts")):
+            self.action_choose(CHOICES[offset.y])
+
+    async def _follow(self) -> None:
+        stamp: object = ()
+        last_stale_run = 0
+        while True:
+            runs = (await asyncio.to_thread(self._session.snapshot)).runs
+            latest = next((run for run in reversed(runs) if run.attempts or run.causes), None)
+            changed = False
+            if (now := _stamp(self._path)) != stamp:
+                # Runs from before a save say nothing of the new file.
+                last_stale_run = latest.id if latest and stamp != () else last_stale_run
+                stamp, changed = now, await self._read()
+            run = latest if latest and latest.id > last_stale_run else None
+            if self._inspection and (
+                changed or _evidence(run) != _evidence(self._joined and self._joined.run)
+            ):
+                self._joined = await asyncio.to_thread(_join, self._inspection, run)
+                self._paint()
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _read(self) -> bool:
+        trouble = self.query_one("#trouble", Static)
+        try:
+            self._inspection = await asyncio.to_thread(_inspect, self._path)
+        except LitetopError as error:
+            kept = " Showing the last version that could be read." if self._inspection else ""
+            trouble.update(line((f"▲ {str(error)[0].upper()}{str(error)[1:]}.{kept}", "$warning")))
+            self.query_one("#identity", Static).update(self._identity("waiting for the next save"))
+            trouble.display = True
+            return False
+        trouble.display = False
+        self.query_one("#identity", Static).update(self._identity(statements.headline(self._inspection)))
+        return True
+
+    def _paint(self) -> None:
+        if not self._inspection:
+            return
+        forecasts = dict(self._inspection.forecasts)
+        if self._joined and self._joined.forecast:
+            forecasts[LOG] = self._joined.forecast
+        choice = self._choice if self._choice in forecasts else CHOICES[0]
+        rows = [self._verdict(name, forecast, chosen=name == choice) for name, forecast in forecasts.items()]
+        self.query_one("#verdicts", Static).update(Content("\n").join(columns(rows)))
+        joined = self._joined if choice == LOG or LOG not in forecasts else None
+        shown = Shown(self._inspection, forecasts[choice], joined)
+        for panel in self.query(ModelPanel):
+            panel.present(shown)
+
+    def _verdict(self, name: str, forecast: Forecast, *, chosen: bool) -> list[Content]:
+        title, (text, look, _) = forecast.prediction.target.title, statements.verdict(forecast)
+        if name == LOG and self._joined:
+            run = self._joined.run
+            title, text = f"As logged in run {run.id}", run.verdict
+            look = statements.Look(TONE_GLYPHS[run.tone], run.tone)
+        weight = "bold " if chosen else ""
+        return [
+            line(
+                ("▸ " if chosen else "  ", "$accent"),
+                (f"{CHOICES.index(name) + 1} ", "bold $accent"),
+                (title, weight or "$muted"),
+            ),
+            line((f"{look.mark} {text}", f"{weight}${look.role}")),
+        ]
+
+    def _identity(self, detail: str) -> Content:
+        return line(("Model  ", "bold $accent"), (self._path.name, "bold"), muted(f"  {detail}"))
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
+
+
+def _evidence(run: Run | None) -> object:
+    """All of a run that a join reads. Its timings change far more often."""
+    return run and (run.id, run.verdict, run.attempts, [(cause.id, cause.tensor) for cause in run.causes])
+
+
+def _inspect(path: Path) -> Inspection:
+    inspection = inspect_model(path)
+    for forecast in inspection.forecasts.values():
+        forecast.work_out()
+    return inspection
+
+
+def _join(inspection: Inspection, run: Run | None) -> Join | None:
+    joined = run and join(inspection, run)
+    if joined and joined.forecast:
+        joined.forecast.work_out()
+    return joined
