@@ -57,16 +57,17 @@ class _Page:
             self._console.print(self._text(f"\n{DIFFERS} differs between the phones", "dim"))
 
     def print_advice(self, patients: Sequence[Patient]) -> None:
-        advice: dict[tuple[str, str, str], list[str]] = {}
-        for patient in patients:
-            for check in with_advice(patient.checks):
-                advice.setdefault((check.status, check.title, check.fix or ""), []).append(_name(patient))
+        findings = [check for patient in patients for check in patient.checks]
+        advice: dict[str, Check] = {}
+        for check in with_advice(findings):
+            advice.setdefault(check.fix or "", check)
         if advice:
             self._console.print(self._text("\nWhat to do", "bold"))
-        for (status, title, fix), names in advice.items():
+        for fix, check in advice.items():
+            names = [_name(each) for each in patients if fix in (found.fix for found in each.checks)]
             which = f" ({'; '.join(names)})" if len(names) < len(patients) else ""
-            heading = f"\n{STATUS_MARKS[status]} {title}{which}"
-            self._console.print(self._text(heading, STATUS_STYLES[status]))
+            heading = f"\n{STATUS_MARKS[check.status]} {check.title}{which}"
+            self._console.print(self._text(heading, STATUS_STYLES[check.status]))
             for line in fix.splitlines():
                 if line.startswith(CODE_INDENT):  # never wrapped, so that it can be copied
                     self._console.print(self._text(line, "cyan"), soft_wrap=True)

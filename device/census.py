@@ -1,30 +1,52 @@
 """Names new processes, and says which still live: an attempt that outlives its set-up is confirmed."""
 
+import time
+
 from ..analysis.notes import ProcessSeen
+from ..analysis.snapshot import Snapshot
 from .chores import Chore, Visit
-from .processes import list_processes, process_name
+from .processes import find_processes
+
+NAMING_TRIES = 3
+"""A process that has just forked has no name of its own yet."""
+HEARTBEAT_SECONDS = 3
 
 
 class Census(Chore):
     seconds = 1
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._heartbeat_due = 0.0
+
     def step(self, visit: Visit) -> None:
         snapshot = visit.session.snapshot()
-        unnamed = {each.pid for each in snapshot.processes if each.alive and not each.name}
-        # Under -p the analysis shows a process only once it knows that it is the app's.
-        wanted = {pid for pid in visit.strangers.copy() if visit.package or pid in unnamed}
-        for pid in wanted:
-            visit.strangers.discard(pid)
-            if name := process_name(visit.phone, pid):
-                visit.names[pid] = name
-                visit.emit(ProcessSeen(pid, name))
-        waiting = {run.pid for run in snapshot.runs if not all(each.confirmed for each in run.attempts)}
-        moment = visit.log.read_until()
-        for process in snapshot.processes:
-            if moment and process.alive and process.pid and process.pid in waiting:
-                self._confirm_alive(visit, process.pid, moment)
+        self._name_strangers(visit, snapshot)
+        if time.monotonic() >= self._heartbeat_due:
+            self._confirm_the_living(visit, snapshot)
 
-    def _confirm_alive(self, visit: Visit, pid: int, moment: float) -> None:
-        name = process_name(visit.phone, pid) or list_processes(visit.phone, visit.facts.api).get(pid)
-        if name:
-            visit.emit(ProcessSeen(pid, name, round(moment, 3)))
+    def _name_strangers(self, visit: Visit, snapshot: Snapshot) -> None:
+        using_tflite = {process.pid for process in snapshot.processes if process.alive}
+        # Under -p the analysis shows a process only once it knows that it is the app's.
+        wanted = {pid for pid in visit.strangers.copy() if visit.package or pid in using_tflite}
+        found = find_processes(visit.phone, visit.facts.api, wanted)
+        visit.names |= found
+        visit.emit(*(ProcessSeen(pid, name) for pid, name in found.items()))
+        for pid in wanted:
+            visit.strangers[pid] += 1
+            if pid in found or visit.strangers[pid] >= NAMING_TRIES:
+                del visit.strangers[pid]
+
+    def _confirm_the_living(self, visit: Visit, snapshot: Snapshot) -> None:
+        waiting = {run.pid for run in snapshot.runs if not all(each.confirmed for each in run.attempts)}
+        alive = {process.pid for process in snapshot.processes if process.alive}
+        wanted = {pid for pid in visit.names if pid in waiting and pid in alive}
+        # Taken first: the process must have lived until this moment, not merely until just before it.
+        moment = visit.log.read_until()
+        if not wanted or moment is None:
+            return
+        found = find_processes(visit.phone, visit.facts.api, wanted)
+        visit.emit(*(ProcessSeen(pid, name, round(moment, 3)) for pid, name in found.items()))
+        for pid in wanted - found.keys():
+            del visit.names[pid]
+        self._heartbeat_due = time.monotonic() + HEARTBEAT_SECONDS

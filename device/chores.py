@@ -25,8 +25,9 @@ class Visit:
     log: PhoneLog
     package: str | None
     names: dict[int, str]
-    strangers: set[int] = field(default_factory=set)
-    """Processes that have logged, and whose names have not been asked for."""
+    """The processes that were running when last looked for."""
+    strangers: dict[int, int] = field(default_factory=dict)
+    """Processes that have logged, and how often their names have been asked for in vain."""
     over: bool = False
 
     def emit(self, *notes: Note) -> None:
@@ -35,7 +36,9 @@ class Visit:
 
     def watched(self) -> Process | None:
         """The process on screen, or else the newest that uses TFLite."""
-        alive = [process for process in self.session.snapshot().processes if process.alive and process.pid]
+        # The backlog may hold a process's lines and not its end.
+        processes = self.session.snapshot().processes
+        alive = [each for each in processes if each.alive and (each.pid in self.names or not self.names)]
         return next(
             (each for each in alive if each.pid == self.session.focus_pid), alive[-1] if alive else None
         )

@@ -75,7 +75,7 @@ class Logcat:
         epoch, *local, fraction = stamp.groups()
         seconds = int(epoch) if epoch else self._from_local([int(part) for part in local])
         payload = _PRIORITIES.get(record.level, _PRIORITIES["I"]) + f"{record.tag}\0{record.message}".encode()
-        return Packet(seconds, int(fraction.ljust(9, "0")), record.pid, record.tid or 0, payload, 0)
+        return Packet(seconds, int(fraction.ljust(9, "0")), record.pid, record.tid or 0, payload)
 
     def _from_local(self, month_to_second: list[int]) -> int:
         """The stamp has no year, so take the one that puts it nearest to the phone's date."""

@@ -4,6 +4,7 @@ from .boot import QUICK_SECONDS
 from .phone import Phone
 
 _TOYBOX_API = 26
+_FEW = 3
 # Kernel threads, and what an app is called between its fork and taking its own name.
 _NO_APP = ("[", "<pre-initialized>", "zygote", "usap")
 
@@ -30,7 +31,16 @@ def parse_ps(table: str) -> dict[int, str]:
     return {pid: name for pid, name in names.items() if not name.startswith(_NO_APP)}
 
 
-def process_name(phone: Phone, pid: int) -> str | None:
+def find_processes(phone: Phone, api: int | None, pids: set[int]) -> dict[int, str]:
+    """The names of those that are running. `ps` costs the phone far more than reading a few files."""
+    if len(pids) <= _FEW:
+        names = {pid: name for pid in pids if (name := _process_name(phone, pid))}
+        if len(names) == len(pids):
+            return names
+    return {pid: name for pid, name in list_processes(phone, api).items() if pid in pids}
+
+
+def _process_name(phone: Phone, pid: int) -> str | None:
     name = (phone.ask(["cat", f"/proc/{pid}/cmdline"], QUICK_SECONDS) or "").partition("\0")[0]
     return name if name and not name.startswith(_NO_APP) else None
 

@@ -28,7 +28,7 @@ FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 0.01, 0.5
 SERVER_GRACE_SECONDS = 3
 """Whoever killed the adb server may be about to start their own."""
 SILENT_TRIES = 8
-SILENT = "The phone is attached, but its logcat ends without a line. Try `adb logcat`, or restart the phone."
+SILENT = "The phone is attached, but its log cannot be read. Try `adb logcat`, or restart the phone."
 
 
 class PhoneSource:
@@ -101,6 +101,7 @@ class PhoneSource:
         self._start_server_at = time.monotonic() + SERVER_GRACE_SECONDS
         found = select(attached, self._serial or self._followed(attached))
         if isinstance(found, Link):
+            self._silent_tries = 0
             return self._interrupted(found)
         self._bystanders = {phone.serial for phone in attached} - {found.serial}
         return found
@@ -125,6 +126,7 @@ class PhoneSource:
         try:
             visit, boot = self._greet(session, phone)
         except PhoneError:
+            self._count_silence(session)
             return False
         # A refusal, a broken connection and bytes that are no log all end in asking again.
         with suppress(LitetopError), visit.log.open(phone, boot) as self._stream:
@@ -134,10 +136,16 @@ class PhoneSource:
         self._start_server_at = time.monotonic() + SERVER_GRACE_SECONDS
         if self._stopped.is_set() or not self._answers(phone):
             return True
-        self._silent_tries = 0 if visit.log.ended_by_phone() else self._silent_tries + 1
+        if visit.log.ended_by_phone():
+            self._silent_tries = 0
+        else:
+            self._count_silence(session)
+        return False
+
+    def _count_silence(self, session: Session) -> None:
+        self._silent_tries += 1
         if self._silent_tries >= SILENT_TRIES:
             self._announce(session, Link("offline", SILENT))
-        return False
 
     def _greet(self, session: Session, phone: Phone) -> tuple[Visit, Boot]:
         """Ask only what the log cannot be read without."""
@@ -169,7 +177,7 @@ class PhoneSource:
             (self.divert or visit.session.emit)(batch)
             strangers = {record.pid for record in batch if record.pid} - heard
             heard |= strangers
-            visit.strangers |= strangers
+            visit.strangers.update(dict.fromkeys(strangers, 0))
 
     def _go_live(self, visit: Visit) -> None:
         self.phone = visit.phone

@@ -66,7 +66,8 @@ def conclusion(survey: Survey, gles: Check, library: Check, public: Check, manif
         return check(
             "warn", f"{'Expect OpenGL only' if gles.status == 'pass' else 'Expect no OpenCL'}: {why}."
         )
-    opencl_known = library.status == public.status == "pass" and (manifest.status == "pass" or not survey.app)
+    no_app = survey.app is None or survey.app.installed is False
+    opencl_known = library.status == public.status == "pass" and (manifest.status == "pass" or no_app)
     if gles.status == "fail":
         return check("warn", f"Expect {'OpenCL only' if opencl_known else 'no OpenGL'}: {only_gles}.")
     if not opencl_known:

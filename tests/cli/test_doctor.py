@@ -8,6 +8,7 @@ from litetop.cli.doctor import command
 from litetop.common.errors import LitetopError
 
 from tests.standin.activity import PACKAGE
+from tests.standin.benchmark import Benchmark
 
 LIBRARY, PUBLIC_LIST = "/vendor/lib64/libOpenCL.so", "/vendor/etc/public.libraries.txt"
 MANIFEST_LINE = '<uses-native-library android:name="libOpenCL.so" android:required="false"/>'
@@ -172,6 +173,26 @@ def test_all_phones_side_by_side(make_phone):
     assert marked == ["GPU delegate", "adb", "OpenGL ES", "Allowlist"]
     with pytest.raises(LitetopError, match="-s, or give --all"):
         doctor()
+
+
+def test_a_probe_outranks_what_was_expected(standin):
+    Benchmark(standin, opencl=False).install()
+    found = checks("--probe")
+    assert (found["probe-opencl"]["status"], found["probe-opengl"]["status"]) == ("fail", "pass")
+    assert found["gpu-delegate"]["summary"] == "In benchmark_model, OpenCL fails and OpenGL works."
+
+
+def test_a_probe_does_not_vouch_for_an_app_without_the_declaration(standin):
+    Benchmark(standin).install()
+    standin.add_package(PACKAGE, native_libraries=())
+    found = checks("--probe", "-p", PACKAGE)
+    assert (found["probe-opencl"]["status"], found["gpu-delegate"]["status"]) == ("pass", "warn")
+
+
+def test_a_probe_with_no_benchmark_is_unknown(standin):
+    check = checks("--probe")["probe-opencl"]
+    assert check["status"] == "unknown"
+    assert "--benchmark-binary" in check["summary"]
 
 
 def test_no_phone_is_exit_status_2(adb_server):

@@ -43,7 +43,7 @@ def test_attaching_late_shows_the_verdict_and_clears_nothing(make_phone, watch, 
 def test_times_are_the_phones(make_phone, watch, kind):
     standin = make_phone(**kind)
     standin.utc_offset = -(3 * 3600 + 1800)
-    standin.now = lambda: 1_700_000_000.25  # 22:13:20 UTC
+    standin.now = lambda: 1_700_000_000.2505  # 22:13:20 UTC
     say(standin, "hello")
     session = watch()
     session.await_message("hello")
