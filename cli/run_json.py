@@ -2,11 +2,13 @@
 
 import json
 import queue
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..analysis.compare import rank_sweep
 from ..analysis.report import run_json
 from ..analysis.snapshot import Run, Snapshot
 from ..common.text import printable
@@ -50,10 +52,17 @@ def print_runs(
                 raise session.failure
             snapshot = session.snapshot()
             commentary.update(snapshot)
-            for run in runs or ():
-                click.echo(json.dumps(run_json(snapshot, run)))
+            for line in _lines(snapshot, runs or []):
+                click.echo(json.dumps(line))
             if once and runs is not None:
                 return
+
+
+def _lines(snapshot: Snapshot, runs: list[Run]) -> Iterator[dict[str, Any]]:
+    for run in runs:
+        sweep = run.job and run.job.sweep
+        rivals = rank_sweep([each for each in runs if sweep and each.job and each.job.sweep == sweep])
+        yield run_json(snapshot, run) | {"rank": rivals.index(run) + 1 if run in rivals else None}
 
 
 class _Commentary:

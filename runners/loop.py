@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..analysis.notes import JobStarted, Notice
+from ..analysis.notes import JobStarted, Notice, Target
 from ..analysis.snapshot import Run
 from ..session.live import Session
 from .jobs import Job, JobError, Runner
@@ -43,7 +43,7 @@ class RunLoop:
         patience: Patience = PATIENCE,
     ) -> None:
         self.model_path = model_path
-        self.target = runner.target
+        self.target: Target = runner.target
         self.on_round: Callable[[list[Run]], None] = lambda runs: None
         self._runner, self._options, self._patience = runner, options, patience
         self._each_save = each_save or Round()

@@ -11,13 +11,13 @@ from functools import partial
 from importlib.metadata import version
 
 import psutil
-from ai_edge_litert.compiled_model import CompiledModel, Environment, HardwareAccelerator
+from ai_edge_litert.compiled_model import CompiledModel, Environment
 
 from ...analysis.notes import OutputCheck, Samples
 from ...common.errors import LitetopError
 from ...model.builder import GraphBuilder
 from ..entrance import Entrance, choose_entrance
-from .engines import CpuEngine, Engine, GpuEngine
+from .engines import GPU_THEN_CPU, CpuEngine, Engine, GpuEngine, microseconds_since
 from .inputs import Arrays, make_inputs
 from .messages import MARK, Cancel, Done, Measured, Ready, Request
 from .outputs import OutputJudge
@@ -75,11 +75,11 @@ class Child:
         self._replies.flush()
 
     def _gpu_starts(self) -> bool:
-        """Also takes the driver's start-up out of the first model's set-up time."""
+        """Also keeps the driver's start-up, and lines logged once a process, out of the first run."""
         graph = GraphBuilder()
         probe = graph.build(graph.conv(graph.input((1, 4, 4, 4)), 4))
         try:
-            model = CompiledModel.from_buffer(probe, HardwareAccelerator.GPU, self._environment)
+            model = CompiledModel.from_buffer(probe, GPU_THEN_CPU, self._environment)
             outputs = model.create_output_buffers(0)
             model.run_by_index(0, model.create_input_buffers(0), outputs)
             outputs[0].read(1, "float32")
@@ -94,6 +94,7 @@ class Child:
         loaded, threads = (request.path, entrance, inputs), options.threads or 1
         if request.profiling:
             require_profilable(request.structure, entrance)
+            self._send(CpuEngine(*loaded, threads=threads).answer(request.job))
             self._profile(request, Profiler(*loaded, threads=threads))
         elif options.delegate == "gpu":
             fp32 = options.precision == "fp32"
@@ -109,7 +110,7 @@ class Child:
         self._send(engine.answer(request.job))
         began = time.perf_counter()
         outputs = engine.infer()
-        warmup = [(time.perf_counter() - began) * 1e6]
+        warmup = [microseconds_since(began)]
         for elapsed_us in self._timings(request, engine):
             warmup.append(elapsed_us)
             if len(warmup) >= WARMUP_RUNS or time.perf_counter() - began > WARMUP_SECONDS:
@@ -136,7 +137,7 @@ class Child:
         while self._cancelled != request.job:
             began = time.perf_counter()
             engine.infer()
-            yield (time.perf_counter() - began) * 1e6
+            yield microseconds_since(began)
         raise CancelledError
 
     def _check(self, request: Request, entrance: Entrance, inputs: Arrays, outputs: Arrays) -> OutputCheck:

@@ -20,6 +20,12 @@ from ..entrance import Entrance
 from .inputs import Arrays
 from .partitions import xnnpack_share
 
+GPU_THEN_CPU = HardwareAccelerator.GPU | HardwareAccelerator.CPU
+
+
+def microseconds_since(began: float) -> float:
+    return round((time.perf_counter() - began) * 1e6, 1)
+
 
 class Engine(Protocol):
     def infer(self) -> Arrays:
@@ -43,7 +49,7 @@ class GpuEngine:
         threads: int = 1,
     ) -> None:
         options = Options(
-            hardware_accelerators=HardwareAccelerator.GPU | HardwareAccelerator.CPU,
+            hardware_accelerators=GPU_THEN_CPU,
             cpu_options=CpuOptions(num_threads=threads),
             gpu_options=GpuOptions(enforce_f32=fp32),
         )
@@ -58,7 +64,7 @@ class GpuEngine:
                 model.resize_input_tensor(position, array.shape, entrance.position)
         self._input_buffers = model.create_input_buffers(entrance.position)
         self._output_buffers = model.create_output_buffers(entrance.position)
-        self._setup_us = (time.perf_counter() - began) * 1e6
+        self._setup_us = microseconds_since(began)
         # The buffers' Python binding knows few types, but copies bytes for any.
         self._input_bytes = [array.reshape(-1).view(np.uint8) for array in arrays]
         details = model.get_output_tensor_details(signature["key"])
@@ -91,23 +97,19 @@ class CpuEngine:
         self._graph, self._inputs = entrance.graph, inputs
         began = time.perf_counter()
         self._interpreter = interpreter = Interpreter(model_path=str(path), num_threads=threads)
-        # Only a signature runner reaches a subgraph other than the first.
-        self._runner: Any = (
-            interpreter.get_signature_runner(entrance.signature) if self._graph.index else None
-        )
-        if self._runner:
-            self._arguments = {
-                name: inputs[detail["index"]] for name, detail in self._runner.get_input_details().items()
-            }
-            self._indices = {
-                name: detail["index"] for name, detail in self._runner.get_output_details().items()
-            }
-        else:
+        self._runner: Any = None
+        if self._graph.index == 0:
             for tensor in self._graph.inputs:
                 if inputs[tensor.index].shape != tensor.shape:
                     interpreter.resize_tensor_input(tensor.index, inputs[tensor.index].shape)
         interpreter.allocate_tensors()
-        self._setup_us = (time.perf_counter() - began) * 1e6
+        if self._graph.index:  # which only a signature runner reaches
+            self._runner = runner = interpreter.get_signature_runner(entrance.signature)
+            self._arguments = {
+                name: inputs[item["index"]] for name, item in runner.get_input_details().items()
+            }
+            self._indices = {name: item["index"] for name, item in runner.get_output_details().items()}
+        self._setup_us = microseconds_since(began)
 
     def infer(self) -> Arrays:
         if self._runner:

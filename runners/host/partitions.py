@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from ...model.graph import Graph
+from ...model.partition import Partitioner
 
 Kernel = tuple[Collection[int], Collection[int]]
 """The tensors that go into a delegated partition, and those that come out."""
@@ -18,16 +19,4 @@ def xnnpack_share(graph: Graph, kernels: Iterable[Kernel]) -> tuple[int, int | N
             if node and node.index not in members:
                 members.add(node.index)
                 pending += [tensor.index for tensor in node.inputs if tensor.index not in boundary]
-    return len(members), _count_partitions(graph, members) if members else None
-
-
-def _count_partitions(graph: Graph, members: set[int]) -> int:
-    """A node joins the earliest partition of its own kind that its inputs allow. Kinds alternate."""
-    first_is_delegated = graph.nodes[0].index in members
-    partition: dict[int, int] = {}
-    for node in graph.nodes:
-        makers = (graph.producers.get(tensor.index) for tensor in node.inputs)
-        earliest = max((partition.get(maker.index, 0) for maker in makers if maker), default=0)
-        parity = (node.index in members) != first_is_delegated
-        partition[node.index] = earliest + (earliest % 2 != parity)
-    return max(partition.values()) + 1
+    return len(members), Partitioner(graph).count(members) if members else None

@@ -3,14 +3,14 @@
 import hashlib
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...common.folders import user_folder
 from ...device.errors import NoServerError, PhoneError, PhoneGoneError
 from ...device.phone import Phone
-from ...device.push import PARTIAL_SUFFIX, READABLE, OnProgress, push
+from ...device.push import PARTIAL_SUFFIX, READABLE, push
 from ...device.watch import PhoneSource
 from ..jobs import Job, JobError
 
@@ -89,7 +89,7 @@ class Workspace:
         self._litter, self._whole = set(), set()
 
 
-def progress_of(job: Job, label: str) -> OnProgress:
+def progress_of(job: Job, label: str) -> Callable[[int, int | None], None]:
     """Shows only a transfer that takes a moment, and gives it up when the job is interrupted."""
     shown, visible = time.monotonic(), False
 

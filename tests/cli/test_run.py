@@ -10,9 +10,9 @@ from contextlib import contextmanager
 import psutil
 import pytest
 from click.testing import CliRunner
+
 from litetop.cli.run import command
 from litetop.common.errors import LitetopError
-
 from tests.runners.support import sample, sha256
 from tests.standin.benchmark import Benchmark
 from tests.waiting import wait_for
@@ -63,6 +63,13 @@ def test_with_a_phone_it_runs_the_benchmark_there(standin, model, scratch):
     assert line["benchmarks"][0]["inference_avg_us"] > 0
 
 
+def test_a_sweep_prints_ranked_lines(standin, model, scratch):
+    Benchmark(standin, opencl=False).install()
+    with litetop_run(scratch, model, "--once", "--sweep", "--runs", 2) as child:
+        ranks = {line["runs"][0]["label"]: line["rank"] for line in map(json.loads, child.stdout)}
+    assert (sorted(ranks.values()), ranks["GPU OpenCL"]) == ([1, 2, 3, 4, 5, 6], 6)
+
+
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (None, 141)])
 def test_each_save_is_a_line_and_any_ending_leaves_nothing(model, scratch, ending, status):
     with litetop_run(scratch, model, *ON_CPU) as child:
@@ -77,7 +84,7 @@ def test_each_save_is_a_line_and_any_ending_leaves_nothing(model, scratch, endin
         else:
             child.stdout.close()
             model.write_bytes(sample("clean"))
-        assert (child.wait(), child.stderr.read()) == (status, b"")
+        assert (child.wait(), child.stderr.read().strip()) == (status, b"")
     assert not worker.is_running()
     assert list(scratch.iterdir()) == []
 

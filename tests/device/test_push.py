@@ -1,4 +1,5 @@
 import pytest
+
 from litetop.common.errors import LitetopError
 from litetop.device.choice import find_phone
 from litetop.device.errors import PhoneGoneError

@@ -1,6 +1,7 @@
 """Small models, each with one thing that a runner could get wrong."""
 
 import numpy as np
+
 from litetop.model.builder import GraphBuilder, options
 
 

@@ -4,11 +4,11 @@ import shlex
 
 import psutil
 import pytest
+
 from litetop.device.watch import PhoneSource
 from litetop.runners.options import RunOptions
 from litetop.runners.phone import app as app_module
 from litetop.runners.phone.app import AppRunner, AppTarget
-
 from tests.runners.support import sample, sha256
 from tests.standin.activity import launch_app
 from tests.standin.app import PACKAGE, RELOAD, ModelApp, activity_manager

@@ -1,6 +1,7 @@
 """`--on benchmark`, through the real adb server."""
 
 import pytest
+
 from litetop.analysis.compare import rank_sweep
 from litetop.device.watch import PhoneSource
 from litetop.runners.loop import Round
@@ -8,7 +9,6 @@ from litetop.runners.options import RunOptions
 from litetop.runners.phone.benchmark import BenchmarkRunner
 from litetop.runners.phone.flags import benchmark_flags, with_delegate
 from litetop.runners.phone.probe import probe_gpu
-
 from tests.runners.support import sample
 from tests.standin.benchmark import APK, Benchmark
 from tests.waiting import wait_for

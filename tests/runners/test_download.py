@@ -4,12 +4,12 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+
 from litetop.common.folders import user_folder
 from litetop.device.watch import PhoneSource
 from litetop.runners.options import RunOptions
 from litetop.runners.phone import workspace
 from litetop.runners.phone.benchmark import BenchmarkRunner
-
 from tests.standin.benchmark import Benchmark
 
 

@@ -2,10 +2,10 @@
 
 import psutil
 import pytest
+
 from litetop.runners.host.runner import HostRunner
 from litetop.runners.loop import Round
 from litetop.runners.options import RunOptions
-
 from tests.runners import models
 from tests.runners.support import Bench, sample
 from tests.waiting import wait_for
@@ -182,6 +182,12 @@ def test_a_sweep_runs_each_setting_once(start, runner):
 def test_a_profile_is_a_run_of_its_own_with_no_latency(start, model):
     model.write_bytes(sample("refused-op"))
     measured, profiled = start(HostRunner(try_gpu=False), CPU, each_save=Round(profile=True)).round()
-    assert (measured.profile, profiled.series) == (None, ())
+    assert (measured.profile, profiled.series, profiled.runs_on) == (None, (), "cpu")
     assert [op.op for op in profiled.profile.ops if not op.delegated] == ["GATHER_ND"]
     assert profiled.profile.delegated_us > 0
+
+
+def test_the_profiler_refuses_outputs_that_would_crash_it(start, model):
+    model.write_bytes(sample("dynamic-tensors"))
+    profiled = start(HostRunner(try_gpu=False), each_save=Round(measure=False, profile=True)).result()
+    assert "likely_classes changes size" in profiled.ended.reason

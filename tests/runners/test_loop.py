@@ -2,7 +2,6 @@ import threading
 
 from litetop.runners.demo import Demo
 from litetop.runners.options import RunOptions
-
 from tests.runners.support import sample, sha256
 from tests.waiting import wait_for
 

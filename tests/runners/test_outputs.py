@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+
 from litetop.model.reader import read_model
 from litetop.runners.host.outputs import OutputJudge
-
 from tests.runners import models
 
 VALUES = np.linspace(-1, 1, 784, dtype=np.float32)

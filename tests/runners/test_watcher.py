@@ -5,8 +5,8 @@ import sys
 import time
 
 import pytest
-from litetop.runners.watcher import ModelWatcher, Patience
 
+from litetop.runners.watcher import ModelWatcher, Patience
 from tests.runners.support import sample, sha256
 
 PAUSE = 0.25
