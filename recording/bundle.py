@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..analysis.engine import Analysis
 from ..analysis.logbook import LogLine
-from ..analysis.notes import Findings, JobStarted, ModelFile, ProcessSeen, Setup
+from ..analysis.notes import Findings, JobStarted, ModelFile, Setup
 from ..analysis.report import report_json
 from ..analysis.snapshot import Snapshot
 from ..common.errors import LitetopError
@@ -146,8 +146,6 @@ def _chosen(entries: list[Stamped], snapshot: Snapshot, options: BundleOptions) 
     def wanted(item: object) -> bool:
         if isinstance(item, LogLine) and item.role == "app":
             return options.app_lines and (item.record.pid in own or item.record.job is not None)
-        if isinstance(item, ProcessSeen) and item.pid not in apps:
-            return False
         return getattr(item.record if isinstance(item, LogLine) else item, "pid", None) not in strangers
 
     return [stamped for stamped in entries if wanted(stamped.item)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..analysis.logbook import LogLine
-from ..analysis.notes import DeviceFacts, Findings, Gap, Note, ProcessSeen, Samples, Setup, Vitals
+from ..analysis.notes import DeviceFacts, Findings, Gap, Note, Samples, Setup, Vitals
 from ..common.text import plural
 from .format import Stamped, decode, encode, is_recorded
 
@@ -59,7 +59,6 @@ class _Process:
     recent: deque[str] = field(default_factory=lambda: deque(maxlen=16))
     repeats: int = 0
     timings: int = 0
-    named: bool = False
 
 
 class History:
@@ -107,10 +106,6 @@ class History:
     def _ring_for(self, item: LogLine | Note) -> str:
         if isinstance(item, Vitals):
             return "vitals"
-        if isinstance(item, ProcessSeen):
-            process = self._process(item.pid, None)
-            known, process.named = process.named, True
-            return "vitals" if known else "evidence"
         if isinstance(item, Samples):
             return self._ring_for_timing(self._process(item.pid, item.job), len(item.values_us))
         if not isinstance(item, LogLine):

@@ -7,8 +7,9 @@ from ..common.text import printable
 
 MAX_TEXT = 1_200
 # GitHub also acts on @name, #123, :emoji: and $math$. An underscore inside a word is harmless.
-_ACTIVE = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|(?<=^\d)[.)]")
+_ACTIVE = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]")
 _REFERENCE = re.compile(r"(?<!\w)([@#])(?=\w)")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)](?: |$))")
 _WORD_JOINER = "&#8288;"
 
 
@@ -20,7 +21,8 @@ def prose(text: str) -> str:
     """One line. Spans in backticks stay code."""
     parts = re.split(r"(`[^`|]+`)", " ".join(printable(clipped(text)).split()))
     # Two spans that touch would read as one longer run of backticks.
-    return "".join(part if index % 2 else _escaped(part) or " " for index, part in enumerate(parts)).strip()
+    line = "".join(part if index % 2 else _escaped(part) or " " for index, part in enumerate(parts))
+    return _LIST_NUMBER.sub(r"\1\\\2", line.strip())
 
 
 def fence(lines: Iterable[str], language: str = "text") -> str:

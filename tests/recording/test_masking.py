@@ -4,6 +4,7 @@ import re
 import string
 
 import pytest
+
 from litetop.analysis.notes import DeviceFacts, Setup
 from litetop.recording.masking import Masker
 
