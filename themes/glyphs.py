@@ -32,6 +32,7 @@ _STAND_INS = {
     "<": "←◂◀‹«≤",
     "~": "≈±",
     "u": "µμ",
+    '"': "“”",
     "?": "\ufffd",
 }
 
@@ -40,7 +41,9 @@ def _braille_stand_in(bits: int) -> str:
     rows = [row for row, dots in enumerate(BRAILLE_DOTS) if bits & sum(dots)]
     if not rows:
         return " "
-    return "|" if len(rows) > 2 else "'--."[round(sum(rows) / len(rows))]
+    if rows[-1] == len(BRAILLE_DOTS) - 1:
+        return "#=._"[rows[0]]
+    return "-"
 
 
 _PLAIN = {ord(glyph): stand_in for stand_in, glyphs in _STAND_INS.items() for glyph in glyphs} | {

@@ -14,4 +14,4 @@ def test_plain_glyphs_take_the_same_cells_and_leave_letters_alone():
 
 
 def test_a_plain_chart_still_shows_high_and_low():
-    assert plain("⠉⠒⠤⣀⡇⠀") == "'--.| "
+    assert plain("⣿⣶⣤⣀⠒⠀") == "#=._- "

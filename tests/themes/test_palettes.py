@@ -1,4 +1,5 @@
 import pytest
+
 from litetop.themes import palettes
 from litetop.themes.palettes import SHIPPED, load_palettes, shipped_palette
 

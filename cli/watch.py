@@ -1,0 +1,39 @@
+"""`litetop watch`, which is also what a bare `litetop` does."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import options
+from .launch import launch, require_terminal
+from .settings import load_settings
+
+
+@click.command()
+@options.serial_option
+@options.package_option
+@options.model_option
+@click.option("--trace", is_flag=True, help="Time inferences by tracing, for an app that logs no timings.")
+@options.timing_pattern_option
+@options.record_option
+@options.force_option
+@options.theme_option
+@options.plain_option
+@click.pass_context
+def command(context: click.Context, trace: bool, record: Path | None, force: bool, **flags: Any) -> None:
+    """Show the attached phone's delegates and latency, live.
+
+    A bare `litetop` in a project whose litetop.toml names a model does `litetop run` on that model.
+    """
+    settings = load_settings(**flags)
+    if context.meta.get("litetop.bare") and settings.model and not flags["model"]:
+        from .run import command as run
+
+        context.invoke(run, **flags | {"model": settings.model}, trace=trace, record=record, force=force)
+        return
+    require_terminal("litetop record FILE` and `litetop report FILE")
+    from ..device.watch import PhoneSource
+
+    phone = PhoneSource(settings.serial, settings.package, trace)
+    launch(settings, phone=phone, record=record, force=force)

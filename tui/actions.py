@@ -1,0 +1,134 @@
+"""Every action, named once. The keys, the footer, the help and the palette are all made from this table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+from textual.binding import Binding
+from textual.keys import Keys, format_key, key_to_character
+
+from ..common.errors import LitetopError
+
+Need = Literal[
+    "panels", "runs", "choice", "stream", "processes", "loop", "demo", "phone", "model", "history",
+    "recorder", "replay",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    """In `[keys]` of litetop.toml. The dashboard's method is `action_<name>`, unless `call` names another."""
+    keys: str
+    help: str
+    needs: Need | None = None
+    """None for the app's own actions, which work on every screen."""
+    label: str = ""
+    """For the footer."""
+    call: str = ""
+
+    @property
+    def target(self) -> str:
+        return f"{'screen' if self.needs else 'app'}.{self.call or self.name}"
+
+    @property
+    def binding(self) -> Binding:
+        return Binding(self.keys, self.target, self.label, id=self.name, show=not self.needs)
+
+
+GROUPS: dict[str, tuple[Action, ...]] = {
+    "Panels": (
+        Action("delegates", "1", "Go to Delegates", "panels", call="go_to('delegates')"),
+        Action("latency", "2", "Go to Latency", "panels", call="go_to('latency')"),
+        Action("why", "3", "Go to Why", "panels", call="go_to('why')"),
+        Action("runs", "4", "Go to Runs", "panels", call="go_to('runs')"),
+        Action("log", "5", "Go to Log", "panels", call="go_to('log')"),
+        Action("zoom", "z", "Zoom the panel in or out", "panels", "zoom"),
+        Action("copy", "c", "Copy the panel's text", "panels", "copy"),
+        Action("back", "escape", "Leave the search, zoom or chosen run", "panels"),
+        Action("pause", "space", "Pause or resume", "stream", "pause"),
+        Action("search", "/", "Search the log", "panels", "search"),
+        Action("all_lines", "a", "Show all of the app's lines, or fewer", "panels", "all lines"),
+    ),
+    "Runs": (
+        Action("older", "[", "Show the run before", "runs", call="step_run(-1)"),
+        Action("newer", "]", "Show the run after", "runs", call="step_run(1)"),
+        Action("follow", "f", "Follow the newest run and line", "choice", "follow"),
+        Action("pin", "B", "Pin or unpin this run as the baseline", "runs", "baseline"),
+        Action("process", "p", "Switch process", "processes", "process"),
+    ),
+    "Model and phone": (
+        Action("variant", "v", "Rewrite the demo's model", "demo", "change model"),
+        Action("rerun", "r", "Run the model again", "loop", "re-run"),
+        Action("sweep", "s", "Run on every delegate and rank them", "loop", "sweep"),
+        Action("profile", "o", "Profile the model's ops", "loop", "profile"),
+        Action("trace", "T", "Time inferences by tracing the app", "phone"),
+        Action("model", "m", "Inspect the model", "model", "model"),
+        Action("device", "d", "Examine the phone", "phone", "device"),
+    ),
+    "Recording": (
+        Action("bug_report", "b", "Make a bug report", "history", "bug report"),
+        Action("record", "R", "Start or stop recording to a file", "recorder", "record"),
+        Action("bookmark", "k", "Add a bookmark with a note", "recorder", "bookmark"),
+    ),
+    "Replay": (
+        Action("rewind", "comma", "Seek back", "replay", "back", call="seek(-1)"),
+        Action("forward", ".", "Seek forward", "replay", "forward", call="seek(1)"),
+        Action("slower", "-", "Play slower", "replay", call="change_speed(-1)"),
+        Action("faster", "+,=", "Play faster", "replay", "faster", call="change_speed(1)"),
+        Action("next_failure", "F", "Jump to the next failure", "replay", "failure", call="jump('failure')"),
+        Action("next_run", "N", "Jump to the next run", "replay", "run", call="jump('run')"),
+        Action("next_bookmark", "K", "Jump to the next bookmark", "replay", call="jump('bookmark')"),
+    ),
+    "Everywhere": (
+        Action("help", "?", "Show the keys", label="help"),
+        Action("palette", "ctrl+p", "Search the commands", label="commands", call="command_palette"),
+        Action("theme", "t", "Choose a theme", label="theme"),
+        Action("quit", "q", "Quit", label="quit"),
+    ),
+}
+ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
+NEED_OF_METHOD = {(action.call or name).partition("(")[0]: action.needs for name, action in ACTIONS.items()}
+
+FIXED_KEYS = {
+    "tab": "Go to the next panel",
+    "↑ ↓": "Choose a cause, run or series, or scroll",
+    "← →": "Scroll long log lines",
+    "pgup pgdn": "Scroll by a page (also home, end)",
+    "enter": "Show a cause's evidence, or a run's lines",
+}
+_RESERVED = ("tab", "up", "down", "left", "right", "pageup", "pagedown", "home", "end", "enter", "ctrl+c")
+_MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
+
+
+def keys_in_force(remapped: Mapping[str, str]) -> dict[str, str]:
+    """Each action's keys, separated by commas, after the user's changes."""
+    for name in remapped:
+        if name not in ACTIONS:
+            nearest = get_close_matches(name, ACTIONS, n=1, cutoff=0)[0]
+            raise LitetopError(f"[keys] has no action {name!r}. Did you mean {nearest!r}?")
+    keys = {name: remapped.get(name, action.keys) for name, action in ACTIONS.items()}
+    owners = dict.fromkeys(_RESERVED, "litetop itself")
+    for name, listed in keys.items():
+        for key in map(str.strip, listed.split(",")):
+            if not _is_key(key):
+                raise LitetopError(f"[keys] {name}: {key!r} is not a key. Try r, R, f5, ctrl+r or comma.")
+            owner = owners.get(key) or owners.setdefault(key_to_character(key) or key, name)
+            if owner != name:
+                raise LitetopError(f"[keys] gives {key!r} to both {owner} and {name}. Move one of them.")
+    return keys
+
+
+def key_label(keys: str) -> str:
+    """The first of the keys, as people write it."""
+    key = keys.split(",")[0].strip()
+    return key if len(key) == 1 else format_key(key).replace("ctrl+", "^")
+
+
+def _is_key(key: str) -> bool:
+    if len(key) == 1:
+        return True
+    *modifiers, base = key.split("+")
+    named = base in {member.value for member in Keys} or key_to_character(base) is not None
+    return named and _MODIFIERS.issuperset(modifiers)

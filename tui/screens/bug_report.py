@@ -1,0 +1,126 @@
+"""The bug-report dialog: shows what would be posted, and writes it only when asked."""
+
+import asyncio
+import time
+from functools import partial
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Checkbox, Input, Static
+
+from ...common.errors import LitetopError
+from ...common.text import printable
+from ...common.units import size
+from ...recording.bundle import PICTURE_MEMBER, BundleOptions, BundlePlan, plan_bundle, write_bundle
+from ..controls import Controls
+from ..picture import picture
+from ..text import dotted, line, muted
+from ..theming import tell
+from ..view import Choice, View
+from .dialogs import Dialog, typed_path
+
+
+class Option(Checkbox):
+    """Says with a mark, and not by colour alone, whether it is on."""
+
+    BINDINGS = [Binding("enter", "screen.save", show=False)]
+    BUTTON_LEFT = BUTTON_RIGHT = ""
+
+    @property
+    def BUTTON_INNER(self) -> str:  # noqa: N802  # pyright: ignore[reportIncompatibleVariableOverride]
+        return "●" if self.value else "○"
+
+
+class BugReportScreen(Dialog[None]):
+    CSS_PATH = "bug_report.tcss"
+    AUTO_FOCUS = "#preview"
+    BINDINGS = [Binding("enter", "save", show=False), Binding("c", "copy", show=False)]
+
+    def __init__(self, controls: Controls, view: View) -> None:
+        super().__init__()
+        self.plan: BundlePlan | None = None
+        self._controls, self._view = controls, view
+        self._history: list[bytes] | None = None
+        self._saving = False
+
+    def compose(self) -> ComposeResult:
+        with self.box("Bug report", ("enter", "save the zip"), ("c", "copy report.md"), ("tab", "options")):
+            yield Static(id="summary")
+            with VerticalScroll(id="preview") as preview:
+                preview.border_title = "report.md"
+                yield Static(id="markdown")
+            with Horizontal(id="options"):
+                yield Option("All of the app's lines", id="app-lines", compact=True)
+                yield Option("Mask the package", id="mask-package", compact=True)
+                yield Option("Model file", id="model", compact=True, disabled=self._controls.model is None)
+            with Horizontal(id="destination"):
+                yield Static(muted("Save as "))
+                yield Input(time.strftime("litetop-report-%Y%m%d-%H%M%S.zip"), compact=True)
+
+    def on_mount(self) -> None:
+        self._start_over()
+
+    @on(Checkbox.Changed)
+    def _start_over(self) -> None:
+        self.plan = None
+        self.query_one("#summary", Static).update(muted("Gathering and masking…"))
+        self._prepare()
+
+    def action_copy(self) -> None:
+        if self.plan:
+            self.app.copy_to_clipboard(self.plan.markdown)
+            tell(self.app, "Copied report.md, masked.")
+
+    @on(Input.Submitted)
+    def action_save(self) -> None:
+        if self.plan and not self._saving:
+            self._saving = True
+            self._save(self.plan)
+
+    @work(exclusive=True)
+    async def _prepare(self) -> None:
+        run, source = self._view.run, self._controls.recorder or self._controls.replay
+        options = BundleOptions(
+            app_lines=self.query_one("#app-lines", Checkbox).value,
+            mask_package=self.query_one("#mask-package", Checkbox).value,
+            include_model=self.query_one("#model", Checkbox).value,
+            model=self._controls.model,
+            pid=run.pid if run else None,
+        )
+        try:
+            if self._history is None:
+                self._history = await asyncio.to_thread(source.history) if source else []
+            plan = await asyncio.to_thread(plan_bundle, self._history, options)
+            members = [line(name, (f" {size(length)}", "$muted")) for name, length in plan.members.items()]
+        except (LitetopError, OSError) as error:
+            self.query_one("#summary", Static).update(line((str(error), "$error")))
+            return
+        self.plan = plan
+        summary = [dotted([*members, PICTURE_MEMBER]), *map(line, plan.summary)]
+        self.query_one("#summary", Static).update(Content("\n").join(summary))
+        self.query_one("#markdown", Static).update(Content(printable(plan.markdown)))
+
+    @work(group="save")
+    async def _save(self, plan: BundlePlan) -> None:
+        path = typed_path(self.query_one(Input).value)
+        shown = self._view.run
+        # The bundle may leave other apps' runs out, and then numbers its own afresh.
+        twins = (
+            run.id
+            for run in plan.snapshot.runs
+            if shown and (run.first_line, run.clock) == (shown.first_line, shown.clock)
+        )
+        choice = Choice(run=None if self._view.choice.run is None else next(twins, None))
+        paint = partial(picture, choice=choice, size=self.app.size, theme=self.app.theme)
+        try:
+            await asyncio.to_thread(write_bundle, plan, path, picture=paint)
+        except LitetopError as error:
+            tell(self.app, str(error), "error")
+            self.query_one(Input).focus()
+            self._saving = False
+            return
+        tell(self.app, f"Wrote {path}. Read it before you post it.")
+        self.dismiss(None)

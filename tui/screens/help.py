@@ -1,0 +1,48 @@
+"""The keys in force. Those that do nothing just now are dimmed."""
+
+from collections.abc import Collection, Mapping
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from ..actions import FIXED_KEYS, GROUPS, key_label
+from ..text import BLANK, line
+from .dialogs import Dialog
+
+KEY_WIDTH = 10
+
+
+class HelpScreen(Dialog[None]):
+    BINDINGS = [Binding("question_mark,q", "dismiss(None)", show=False)]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (114, "-wide")]
+
+    def __init__(self, keys: Mapping[str, str], applying: Collection[str]) -> None:
+        super().__init__()
+        self._keys, self._applying = keys, applying
+
+    def compose(self) -> ComposeResult:
+        groups = [
+            [line((title, "bold")), *(self._row(action.name, action.help) for action in actions), BLANK]
+            for title, actions in GROUPS.items()
+            if any(action.name in self._applying for action in actions)
+        ]
+        groups.append([line(("In a panel", "bold")), *(_row(key, does) for key, does in FIXED_KEYS.items())])
+        half = sum(map(len, groups)) / 2
+        sides: tuple[list[Content], list[Content]] = ([], [])
+        for group in groups:
+            sides[bool(sides[1]) or len(sides[0]) + len(group) / 2 > half].extend(group)
+        with self.box("Keys", ("↑ ↓", "scroll")), VerticalScroll(), Container(id="sides"):
+            for side in sides:
+                yield Static(Content("\n").join(side))
+
+    def _row(self, name: str, does: str) -> Content:
+        keys = " ".join(key_label(key) for key in self._keys[name].split(","))
+        return _row(keys, does, applies=name in self._applying)
+
+
+def _row(keys: str, does: str, *, applies: bool = True) -> Content:
+    styles = ("bold $accent", "") if applies else ("$muted", "italic $muted")
+    return line((f"{keys:>{KEY_WIDTH - 1}}  ", styles[0]), (does, styles[1]))

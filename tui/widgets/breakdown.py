@@ -1,0 +1,75 @@
+"""Times side by side as bars: the delegates of a sweep, and the ops of a profile."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from ...analysis.compare import rank_sweep
+from ...analysis.snapshot import Profile, Run, Series
+from ...common.units import UNKNOWN, duration, percent
+from ...themes.glyphs import TONE_GLYPHS
+from ..text import BLANK, columns, flow, labelled, line, meter, muted, wrap
+from .panel import cursor_row
+
+MOST_OPS = 100
+WIDEST_BAR = 30
+
+
+def typical_us(series: Series | None) -> float | None:
+    """The median, or the mean where only aggregates are known."""
+    if series is None:
+        return None
+    return series.mean_us if series.p50_us is None else series.p50_us
+
+
+def typical_time(series: Series) -> Content:
+    return labelled("mean" if series.p50_us is None else "p50", duration(typical_us(series)))
+
+
+def sweep_rows(runs: Sequence[Run], shown: Run, width: int, *, roomy: bool) -> list[Content]:
+    sweep = shown.job.sweep if shown.job else None
+    ranked = rank_sweep([run for run in runs if run.job and run.job.sweep == sweep])
+    slowest = max(typical_us(run.latency) or 0 for run in ranked)
+    table = columns(
+        [
+            [
+                line((TONE_GLYPHS[run.tone], f"${run.tone}"), f" {run.job.label if run.job else ''}"),
+                typical_time(run.latency) if run.latency else muted("failed" if run.failed else UNKNOWN),
+            ]
+            for run in ranked
+        ],
+        right=(1,),
+    )
+    room = max(min(width - table[0].cell_length - 3, WIDEST_BAR), 0)
+    rows = [muted("Sweep, fastest first"), BLANK] if roomy else []
+    for run, row in zip(ranked, table, strict=True):
+        time = typical_us(run.latency)
+        bar = meter(time / slowest, room, run.tone) if time and room > 1 else BLANK
+        rows.append(cursor_row(line(row, "  ", bar), width, chosen=run is shown))
+        if run.tone in ("failed", "fallback"):
+            rows += wrap(muted(run.verdict), width, "   ")[: None if roomy else 2]
+    return rows
+
+
+def profile_rows(profile: Profile, width: int) -> list[Content]:
+    total = profile.delegated_us + profile.outside_us or 1
+    parts = {"in a delegate": profile.delegated_us, "outside": profile.outside_us}
+    rows = flow(
+        (labelled(where, f"{duration(time)} {percent(time / total)}") for where, time in parts.items()), width
+    )
+    ops = profile.ops[:MOST_OPS]
+    table = columns(
+        [
+            [
+                line((duration(op.avg_us), "bold")),
+                meter(op.avg_us / total, max(width // 6, 2), "accent" if op.delegated else "fallback"),
+                line(op.op).truncate(max(width // 2, 1), ellipsis=True),
+                muted("" if op.delegated else "outside"),
+                muted(op.name if width > 60 else ""),
+            ]
+            for op in ops
+        ],
+        right=(0,),
+        gap=1,
+    )
+    return [*rows, *table, *wrap(muted("Profiling inflates times, so these stay out of the history."), width)]

@@ -1,0 +1,119 @@
+"""An area chart in braille dots, with axes, and a mark wherever a model was loaded again."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import itemgetter
+
+from textual.content import Content
+
+from ...common.units import duration
+from ...themes.glyphs import BRAILLE_BLANK, BRAILLE_DOTS
+from ..text import line, muted
+
+MIN_CELLS_A_RUN = 8
+_FILLED_FROM = [[sum(dots[side] for dots in BRAILLE_DOTS[row:]) for side in (0, 1)] for row in range(5)]
+_ROUND_STEPS = (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8, 10)
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One run's part of the chart."""
+
+    label: str
+    role: str
+    values_us: Sequence[float]
+    level: bool = False
+    """The one value is a mean. It is drawn dashed, since there are no samples to draw."""
+
+
+def chart(traces: Sequence[Trace], width: int, height: int, caption: str = "") -> list[Content]:
+    """The last trace is the run on screen. Older ones are left out when there is no room for them."""
+    rows = height - 1
+    label_width = len("000 ms")
+    cells = width - label_width - 1
+    if rows < 1 or cells < MIN_CELLS_A_RUN or not traces:
+        return []
+    spans = _share_out(traces, cells)
+    top = _ceiling([trace for trace, _ in spans])
+    body: list[list[tuple[str, str]]] = [[] for _ in range(rows)]
+    axis = []
+    for index, (trace, span) in enumerate(spans):
+        reloaded = index > 0
+        for row, dots in zip(body, _plot(trace, span - reloaded, rows, top), strict=True):
+            row += [("┊", "$muted")] * reloaded + dots
+        label = trace.label if len(spans) > 1 else ""
+        axis += [
+            ("┴" * reloaded, "$muted"),
+            (label, "$muted"),
+            ("─" * (span - reloaded - len(label)), "$border"),
+        ]
+    ticks = {0: top, rows // 2: top / 2} if rows >= 5 else {0: top}
+    drawn = [
+        line(
+            (_tick(ticks[y]).rjust(label_width) if y in ticks else " " * label_width, "$muted"),
+            ("┤" if y in ticks else "│", "$border"),
+            *row,
+        )
+        for y, row in enumerate(body)
+    ]
+    bottom = line(("0".rjust(label_width), "$muted"), ("└", "$border"), *axis)
+    if caption and len(caption) + 6 <= spans[-1][1]:
+        bottom = bottom.truncate(width - len(caption) - 1) + muted(f" {caption}")
+    return [*drawn, bottom]
+
+
+def _share_out(traces: Sequence[Trace], cells: int) -> list[tuple[Trace, int]]:
+    """The run on screen has at least half of the width."""
+    *older, current = traces
+    older = older[max(len(older) - cells // 2 // MIN_CELLS_A_RUN, 0) :]
+    each = min(cells // 2 // len(older), cells // 3) if older else 0
+    return [*((trace, each) for trace in older), (current, cells - each * len(older))]
+
+
+def _ceiling(traces: Sequence[Trace]) -> float:
+    """A round number. One wild sample runs off the top, and does not flatten all the rest."""
+    highest = 0.0
+    for trace in traces:
+        ordered = sorted(trace.values_us)
+        highest = max(highest, min(ordered[-1], 2 * ordered[int(len(ordered) * 0.95)]))
+    wanted = max(highest * 1.05, 1)
+    decade = 10 ** math.floor(math.log10(wanted))
+    return next(step * decade for step in _ROUND_STEPS if step * decade >= wanted)
+
+
+def _tick(microseconds: float) -> str:
+    number, unit = duration(microseconds).split()
+    return f"{number.rstrip('0').rstrip('.') if '.' in number else number} {unit}"
+
+
+def _plot(trace: Trace, cells: int, rows: int, top: float) -> list[list[tuple[str, str]]]:
+    """The top edge is bright, and what lies under it is faint."""
+    lowest = rows * 4 - 1
+    tops = [
+        lowest - round(min(max(peak / top, 0), 1) * lowest) for peak in _peaks(trace.values_us, cells * 2)
+    ]
+
+    def cell(row: int, column: int) -> tuple[str, str]:
+        left, right = (y - row * 4 for y in tops[column * 2 : column * 2 + 2])
+        if trace.level:
+            bits = sum(BRAILLE_DOTS[left]) if 0 <= left < 4 and column % 2 == 0 else 0
+        else:
+            bits = _FILLED_FROM[min(max(left, 0), 4)][0] | _FILLED_FROM[min(max(right, 0), 4)][1]
+        style = f"${trace.role}" if min(left, right) >= 0 else f"${trace.role} 35%"
+        return chr(BRAILLE_BLANK + bits) if bits else " ", style
+
+    return [
+        [
+            ("".join(dots for dots, _ in stretch), style)
+            for style, stretch in groupby((cell(row, column) for column in range(cells)), itemgetter(1))
+        ]
+        for row in range(rows)
+    ]
+
+
+def _peaks(values: Sequence[float], count: int) -> list[float]:
+    """The highest of each column's samples, so that no slow inference is lost."""
+    starts = [column * len(values) // count for column in range(count + 1)]
+    return [max(values[start : max(end, start + 1)]) for start, end in pairwise(starts)]

@@ -1,0 +1,135 @@
+"""Each attempt to apply a delegate in the run on screen, and the ops that it refused."""
+
+from textual.content import Content
+
+from ...analysis.notes import OutputCheck
+from ...analysis.snapshot import Attempt, Run
+from ...common.text import plural
+from ...common.units import duration, percent
+from ..text import BLANK, flow, heading, line, meter, muted, prose, spread, wrap
+from .panel import Panel
+
+OUTPUT_MARKS = {
+    "agree": ("✓", "$success"),
+    "diverge": ("✗", "$error"),
+    "nan": ("✗", "$error"),
+    "unknown": ("?", "$unknown"),
+}
+ROOMY_HEIGHT = 10
+
+
+class DelegatesPanel(Panel):
+    TITLE = "Delegates"
+
+    def subject(self) -> object:
+        run = self.view.run
+        return (run.id, run.attempts, run.job, run.ended, run.outputs) if run else ()
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        run = self.view.run
+        if run is None:
+            return prose(
+                "No delegate has been tried yet. Each attempt shows here when a model is loaded.",
+                width,
+                "$muted",
+            )
+        roomy = height >= ROOMY_HEIGHT
+        sections = [_attempt(attempt, width, roomy=roomy) for attempt in run.attempts]
+        sections = sections or [prose(_why_no_attempt(run), width, "$muted")]
+        if run.outputs:
+            sections.append(_outputs(run.outputs, width))
+        sections += [_refusals(attempt, width) for attempt in run.attempts if attempt.refused]
+        if run.job:
+            about = [text for text in (run.job.remark, run.runtime, run.job.command) if text]
+            if about:
+                sections.append([heading("How it ran", width), *prose("\n".join(about), width, "$muted")])
+        gap = [BLANK] if roomy else []
+        return [row for section in sections for row in (*gap, *section)][len(gap) :]
+
+
+def _why_no_attempt(run: Run) -> str:
+    if run.job and not run.ended:
+        return "Waiting for the runtime…"
+    if run.failed:
+        return "The run failed before any delegate was tried."
+    return "The log names no delegate for this run. If it began after the model loaded, restart the app."
+
+
+def _attempt(attempt: Attempt, width: int, *, roomy: bool) -> list[Content]:
+    failed = attempt.outcome == "failed"
+    role = "failed" if failed else attempt.hardware or "unknown"
+    name = line((attempt.title, f"bold ${role}"))
+    chain = muted(" → ").join(line(step) for step in attempt.chain if step != "failed")
+    status = _status(attempt)
+    if name.cell_length + chain.cell_length + status.cell_length + 3 <= width:
+        rows = [spread(line(name, "  ", chain), status, width)]
+    else:
+        rows = [spread(name, status, width), *wrap(chain, width)]
+    taken, total = attempt.nodes_delegated, attempt.nodes_total
+    if taken is not None and total and not failed:
+        share = line(" ", (percent(taken / total).rjust(4), "bold"))
+        rows.append(meter(taken / total, max(width - share.cell_length, 1), role) + share)
+    rows += flow(_figures(attempt), width, (" · ", "$muted"))
+    if attempt.error:
+        rows += wrap(line((attempt.error, "$error")), width)[: None if roomy else 2]
+    return rows
+
+
+def _status(attempt: Attempt) -> Content:
+    if attempt.outcome == "failed":
+        return line(("✗ failed", "bold $failed"))
+    if attempt.outcome == "incomplete":
+        return line(("◌ no result yet", "$pending"))
+    if attempt.outcome == "unused":
+        return line(("▲ took no node", "$fallback"))
+    if not attempt.confirmed:
+        return line(("◌ unconfirmed", "$pending"))
+    if attempt.outcome == "partial":
+        return line(("◐ partial", "$partial"))
+    return line((f"✓ {attempt.outcome}", "$success"))
+
+
+def _figures(attempt: Attempt) -> list[Content]:
+    def figure(value: str, after: str = "", before: str = "") -> Content:
+        return line((before, "$muted"), (value, "bold"), (after, "$muted"))
+
+    def counted(count: int, noun: str) -> Content:
+        number, word = plural(count, noun).split(" ", 1)
+        return figure(number, f" {word}")
+
+    figures = []
+    taken, total = attempt.nodes_delegated, attempt.nodes_total
+    if taken is not None:
+        nodes = (
+            counted(taken, "node") if total is None else figure(f"{taken:,}", f" of {plural(total, 'node')}")
+        )
+        figures.append(muted("tried ") + nodes if attempt.outcome == "failed" else nodes)
+    for count, noun in ((attempt.partitions, "partition"), (attempt.kernels, "kernel")):
+        if count is not None:
+            figures.append(counted(count, noun))
+    if attempt.subgraphs > 1:
+        figures.append(counted(attempt.subgraphs, "subgraph"))
+    if attempt.setup_us is not None:
+        about = "about " if attempt.setup_inferred else ""
+        figures.append(figure(duration(attempt.setup_us), before=f"set-up {about}"))
+    return figures
+
+
+def _refusals(attempt: Attempt, width: int) -> list[Content]:
+    ops = attempt.unsupported_ops
+    rows = [heading(f"{attempt.title} refused {plural(len(ops), 'op type')}", width)]
+    # Ops that share a reason go together, since the same few reasons come back again and again.
+    by_reason: dict[str, dict[str, None]] = {}
+    for refusal in attempt.refused:
+        by_reason.setdefault(refusal.reason, {})[refusal.op] = None
+    for reason, names in by_reason.items():
+        rows += wrap(line((", ".join(names), "$warning"), (f": {reason}" if reason else "", "$muted")), width)
+    if attempt.cut:
+        rows += prose("… the log cuts this list short.", width, "italic $muted")
+    return rows
+
+
+def _outputs(check: OutputCheck, width: int) -> list[Content]:
+    mark, style = OUTPUT_MARKS[check.status]
+    rows = [heading("Outputs", width), *wrap(line(check.summary), width, (f"{mark} ", f"bold {style}"))]
+    return rows + [row for detail in check.details for row in wrap(muted(detail), width, "  ")]

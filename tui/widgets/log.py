@@ -1,0 +1,172 @@
+"""The log: follows its end until it is scrolled, and then holds still."""
+
+from collections.abc import Sequence
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.message import Message
+
+from ...analysis.logbook import Log, LogLine
+from ...common.text import plural
+from ...parsers.records import Record
+from ..text import Part, line, muted, prose
+from .log_rows import PaintedRows, Row, choose_rows, row_text
+from .panel import Panel
+
+SHIFT_COLUMNS = 20
+
+
+class LogPanel(Panel):
+    TITLE = "Log"
+    BINDINGS = [
+        Binding("left", f"shift({-SHIFT_COLUMNS})", show=False),
+        Binding("right", f"shift({SHIFT_COLUMNS})", show=False),
+        Binding("up", "step(-1)", show=False),
+        Binding("down", "step(1)", show=False),
+    ]
+
+    class FollowChanged(Message):
+        pass
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self.everything = False
+        self.search = ""
+        self.shown: list[Row] = []
+        self._held: Log | None = None
+        """The log as it was when following stopped, so that the rings cannot move it under the reader."""
+        self._evidence: tuple[Record, ...] = ()
+        self._shift = 0
+        self._chosen_for: object = None
+        self._moving = False
+
+    @property
+    def following(self) -> bool:
+        return self._held is None
+
+    def subject(self) -> object:
+        return self.view.snapshot.log, self.view.choice.process, bool(self.view.runs)
+
+    def draw(self, width: int, height: int) -> Sequence[Content]:
+        log = self._held or self.view.snapshot.log
+        lines = log if self.everything else log.notable
+        wanted = (lines, self.everything, self.search, self.view.pids, self._evidence)
+        if wanted != self._chosen_for:
+            self._chosen_for = wanted
+            self.shown = self._choose(log)
+        if not self.shown:
+            return prose(self._why_empty(), width, "$muted")
+        marked = {record.line for record in self._evidence}
+        return PaintedRows(self.shown, self.search, marked, self._shift, width)
+
+    def redraw(self) -> None:
+        self._moving = True
+        super().redraw()
+        if self.following:
+            self._move_to(len(self.rows))
+        self._moving = False
+
+    def caption(self) -> tuple[list[Part | None], list[Part | None]]:
+        found = line((f"/{self.search}", "$warning"), (f" {len(self.shown):,} found", "$muted"))
+        above = [muted("all lines") if self.everything else None, found if self.search else None]
+        below: list[Part | None] = [muted(f"from column {self._shift + 1}") if self._shift else None]
+        if self._held is not None:
+            unseen = self._unseen(self._held)
+            below.append((f"↓ {plural(unseen, 'new line')}", "$warning") if unseen else None)
+            below.append(line((self.view.keys.get("follow", "end"), "bold $accent"), (" follow", "$muted")))
+        return above, below
+
+    def copy_text(self) -> str:
+        return "\n".join(row_text(row, brief=False).plain for row in self._on_screen())
+
+    def set_search(self, text: str) -> None:
+        self.search = text
+        self.follow()
+
+    def toggle_everything(self) -> None:
+        """The line at the top stays there."""
+        self.everything = not self.everything
+        top = self._on_screen()[:1]
+        self.redraw()
+        if top and not self.following:
+            self._bring_to_top(top[0].entry.record.line)
+
+    def follow(self) -> None:
+        self._hold(None)
+        self._evidence = ()
+        self._shift = 0
+        self.redraw()
+
+    def jump_to(self, number: int, evidence: tuple[Record, ...] = ()) -> None:
+        """Evidence is marked, and is shown even if the rings have dropped it."""
+        self.search = ""
+        self._evidence = evidence
+        self._hold(self.view.snapshot.log)
+        self.redraw()
+        self._bring_to_top(number)
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if self._moving:
+            return
+        if self.following and new_value < self.max_scroll_y:
+            self._hold(self.view.snapshot.log)
+            self.redraw()
+        elif not self.following and old_value < new_value >= self.max_scroll_y and not self._evidence:
+            self.follow()
+
+    def action_step(self, step: int) -> None:
+        self.scroll_to(y=self.scroll_offset.y + step, animate=False)
+
+    def action_scroll_end(self) -> None:
+        self.follow()
+
+    def action_shift(self, columns: int) -> None:
+        longest = max((len(row_text(row, brief=False)) for row in self._on_screen()), default=0)
+        if columns < 0 or self._shift + self.room.width < longest:
+            self._shift = max(self._shift + columns, 0)
+            self.redraw()
+
+    def _choose(self, log: Log) -> list[Row]:
+        if self._evidence:
+            kept = {entry.record.line for entry in log.notable if entry.role != "mark"}
+            dropped = tuple(
+                LogLine(record, "runtime") for record in self._evidence if record.line not in kept
+            )
+            log = Log(log.notable + dropped, log.chatter)
+        lines = log.lines(everything=self.everything)
+        fold = not (self.everything or self.search)
+        return choose_rows(lines, fold=fold, search=self.search, pids=self.view.pids)
+
+    def _on_screen(self) -> list[Row]:
+        top = self.scroll_offset.y
+        return self.shown[top : top + self.room.height]
+
+    def _hold(self, log: Log | None) -> None:
+        self._held = log
+        self.post_message(self.FollowChanged())
+
+    def _bring_to_top(self, number: int) -> None:
+        later = (index for index, row in enumerate(self.shown) if row.entry.record.line >= number)
+        self._moving = True
+        self._move_to(next(later, len(self.shown)))
+        self._moving = False
+
+    def _move_to(self, y: int) -> None:
+        self.scroll_to(y=y, animate=False, force=True, immediate=True)
+
+    def _unseen(self, held: Log) -> int:
+        def visible(log: Log) -> tuple[LogLine, ...]:
+            return log.notable + log.chatter if self.everything else log.notable
+
+        last = max((entry.record.line for entry in visible(held)), default=0)
+        return sum(entry.record.line > last for entry in visible(self.view.snapshot.log))
+
+    def _why_empty(self) -> str:
+        key = self.view.keys.get("all_lines")
+        more = "" if self.everything else f" Press {key} for all of the app's lines."
+        if self.search:
+            return f"No line has “{self.search}”.{more}"
+        if self.view.runs:
+            return f"The runtime has logged nothing of note.{more}"
+        return "No line from the runtime yet. Only processes that use TFLite or LiteRT are shown."

@@ -1,0 +1,96 @@
+"""Which lines the log panel shows, and how each one looks."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from textual.content import Content
+
+from ...analysis.logbook import LogLine
+from ..text import line
+
+LEVEL_ROLES = {"F": "error", "E": "error", "W": "warning", "I": "success"}
+TAG_WIDTH = 24
+
+
+class Row(NamedTuple):
+    entry: LogLine
+    folded: int = 0
+    """How many timing lines just before this one it stands for."""
+
+
+def choose_rows(
+    lines: Iterable[LogLine], *, fold: bool, search: str, pids: Collection[int | None] | None
+) -> list[Row]:
+    if pids is not None:
+        lines = (entry for entry in lines if entry.record.pid in pids or entry.role == "mark")
+    if search:
+        wanted = search.casefold()
+        lines = (
+            entry for entry in lines if wanted in f"{entry.record.tag} {entry.record.message}".casefold()
+        )
+    if not fold:
+        return list(map(Row, lines))
+    rows: list[Row] = []
+    stretch: dict[tuple[int | None, str], int] = {}
+    """Where each process and tag has its row, in the present stretch of timing lines."""
+    for entry in lines:
+        if entry.role != "timing":
+            stretch.clear()
+            rows.append(Row(entry))
+        elif (index := stretch.setdefault((entry.record.pid, entry.record.tag), len(rows))) < len(rows):
+            rows[index] = Row(entry, rows[index].folded + 1)
+        else:
+            rows.append(Row(entry))
+    return rows
+
+
+class PaintedRows(Sequence[Content]):
+    """Styles a row only when it comes on screen."""
+
+    def __init__(
+        self, rows: Sequence[Row], search: str, marked: Collection[int], shift: int, width: int
+    ) -> None:
+        self._rows = rows
+        self._search = re.compile(re.escape(search), re.IGNORECASE) if search else None
+        self._marked = marked
+        self._shift = shift
+        self._width = width
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, index: int) -> Content:  # pyright: ignore[reportIncompatibleMethodOverride]
+        row = self._rows[index]
+        text = row_text(row, brief=self._width < 100)
+        if self._search:
+            text = text.highlight_regex(self._search, style="bold reverse $warning")
+        text = text[self._shift : self._shift + self._width + 1]
+        if row.entry.role != "mark" and row.entry.record.line in self._marked:
+            text = line(("▸", "$accent"), text).truncate(self._width, ellipsis=True, pad=True)
+            return text.stylize_before("on $panel")
+        return line(" ", text) if self._marked else text
+
+
+def row_text(row: Row, *, brief: bool) -> Content:
+    """`brief` leaves out the milliseconds and the process id."""
+    record, role = row.entry
+    clock = (
+        f"{record.clock.partition('.')[0] if brief else record.clock} " if record.clock else "",
+        "$muted",
+    )
+    if role == "mark":
+        return line(clock, (f"── {record.message} ──", "$accent"))
+    level_role = LEVEL_ROLES.get(record.level, "muted")
+    if role == "runtime":
+        style = f"${level_role}" if level_role in ("error", "warning") else ""
+    else:
+        style = "$muted" if role == "app" else ""
+    return line(
+        clock,
+        ("" if brief or record.pid is None else f"{record.pid:>5} ", "$muted"),
+        (f"{record.level} " if record.level else "", f"bold ${level_role}"),
+        (f"{record.tag[:TAG_WIDTH]:<6}  " if record.tag else "", "$muted" if role == "app" else "$accent"),
+        (record.message, style),
+        (f"  (+{row.folded:,} like it)" if row.folded else "", "$muted"),
+    )

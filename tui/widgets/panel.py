@@ -1,0 +1,128 @@
+"""The box that each subject has: it draws rows of text, and repaints only those that changed."""
+
+from collections.abc import Sequence
+
+from rich.segment import Segment
+from textual import events
+from textual.cache import LRUCache
+from textual.content import Content
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.style import Style
+
+from ..text import BLANK, Part, dotted, line
+from ..view import View
+
+COPY_WIDTH = 100
+
+
+class Panel(ScrollView, can_focus=True):
+    TITLE = ""
+
+    class Zoom(Message):
+        """The panel was double-clicked."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.view = View()
+        self.rows: Sequence[Content] = ()
+        self._subject: object = None
+        self._titles = (BLANK, BLANK)
+        self._painted: dict[int, Content] = {}
+        self._strips: LRUCache[object, Strip] = LRUCache(256)
+
+    def subject(self) -> object:
+        """All that `draw` reads of the view. While it stays equal, nothing is drawn."""
+        raise NotImplementedError
+
+    def draw(self, width: int, height: int) -> Sequence[Content]:
+        raise NotImplementedError
+
+    def caption(self) -> tuple[Sequence[Part | None], Sequence[Part | None]]:
+        """What follows the title, and what goes in the bottom border."""
+        return (), ()
+
+    def copy_text(self) -> str:
+        return "\n".join(row.plain.rstrip() for row in self.draw(COPY_WIDTH, 30))
+
+    @property
+    def room(self) -> Size:
+        return self.scrollable_content_region.size
+
+    def show(self, view: View) -> None:
+        self.view = view
+        if (subject := self.subject()) != self._subject:
+            self._subject = subject
+            self.redraw()
+
+    def redraw(self) -> None:
+        if not self.room:
+            return
+        self.rows = self.draw(*self.room)
+        self.virtual_size = Size(self.room.width, len(self.rows))
+        self._retitle()
+        top = self.scroll_offset.y
+        for y in range(self.room.height):
+            if not self._row(top + y).is_same(self._painted.get(y, BLANK)):
+                self.refresh_line(top + y)
+
+    def render_line(self, y: int) -> Strip:
+        row = self._painted[y] = self._row(self.scroll_offset.y + y)
+        width = self.room.width
+        key = (row.plain, tuple(row.spans), width)
+        if (strip := self._strips.get(key)) is None:
+            fitted = row.truncate(width, ellipsis=True, pad=True)
+            pieces = fitted.render(self.visual_style, end="", parse_style=_parse_style)
+            strip = self._strips[key] = Strip([Segment(text, style.rich_style) for text, style in pieces])
+        return strip
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_focus(self) -> None:
+        self.call_next(self.redraw)
+
+    def on_blur(self) -> None:
+        self.call_next(self.redraw)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 2:
+            self.post_message(self.Zoom())
+        elif offset := event.get_content_offset(self):
+            self.row_clicked(self.scroll_offset.y + offset.y)
+
+    def row_clicked(self, index: int) -> None:
+        """For a panel that has something to choose."""
+
+    def _row(self, index: int) -> Content:
+        return self.rows[index] if index < len(self.rows) else BLANK
+
+    def _retitle(self) -> None:
+        above, below = self.caption()
+        key = self.view.keys.get(self.id or "", "")
+        name = line((f"{key} " if key else "", "bold $accent"), (self.TITLE, "bold"))
+        title, subtitle = dotted((name, *above)), dotted(below)
+        # Setting a title repaints the whole panel.
+        if not title.is_same(self._titles[0]):
+            self.border_title = title
+        if not subtitle.is_same(self._titles[1]):
+            self.border_subtitle = subtitle or None
+        self._titles = (title, subtitle)
+
+
+def cursor_row(row: Content, width: int, *, chosen: bool, first: bool = True) -> Content:
+    """A row of a list. The chosen one has a mark as well as a shade, for a screen without colour."""
+    if not chosen:
+        return line(" ", row)
+    marked = line(("▸" if first else " ", "$accent"), row).truncate(width, ellipsis=True, pad=True)
+    return marked.stylize_before("on $panel")
+
+
+def _parse_style(style: str | Style) -> Style:
+    return Style.parse(style) if isinstance(style, str) else style

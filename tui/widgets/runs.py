@@ -1,0 +1,140 @@
+"""One row for each load of a model, newest first, and under them how the chosen one compares."""
+
+from dataclasses import dataclass
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.message import Message
+
+from ...analysis.snapshot import Run
+from ...common.units import duration, percent
+from ...themes.glyphs import TONE_GLYPHS
+from ..text import BLANK, Part, columns, line, muted, prose
+from .breakdown import typical_us
+from .comparison import comparison_rows, latency_cell
+from .header import HASH_DIGITS
+from .panel import Panel, cursor_row
+
+ROOMY_HEIGHT = 10
+FEWEST_LISTED = 4
+PAGE = 10
+HEADINGS = ("run", "at", "what", "model", "runs on", "latency", "change", "set-up")
+BY_DISPENSABILITY = ("set-up", "at", "what", "model")
+
+
+class RunsPanel(Panel):
+    TITLE = "Runs"
+    BINDINGS = [
+        Binding("up", "step(1)", show=False),
+        Binding("down", "step(-1)", show=False),
+        Binding("enter", "open", show=False),
+    ]
+
+    @dataclass
+    class Chosen(Message):
+        run: int
+
+    class Opened(Message):
+        pass
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._run_of_row: dict[int, int] = {}
+
+    def subject(self) -> object:
+        return self.view.runs, self.view.choice
+
+    def caption(self) -> tuple[list[Part | None], list[Part | None]]:
+        count = len(self.view.runs)
+        kept = f"last {count:,}" if self.view.snapshot.runs_dropped else f"{count:,}"
+        held = self.view.choice.run is not None and self.view.keys.get("follow")
+        below = line((held, "bold $accent"), (" follow", "$muted")) if held else None
+        return [muted(kept) if count > 1 else None], [below]
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        self._run_of_row = {}
+        shown, newest_first = self.view.run, self.view.runs[::-1]
+        if shown is None:
+            return prose("Each load of a model adds a row here.", width, "$muted")
+        roomy = height >= ROOMY_HEIGHT
+        comparison = self.view.comparison(shown)
+        below = comparison_rows(comparison, width) if comparison else []
+        if len(newest_first) == 1 and "pause" in self.view.keys:
+            below = prose("The next run will be compared with this one.", width, "$muted")
+        room = max(height - len(below) - 2, FEWEST_LISTED) if roomy else height
+        place = [run.id for run in newest_first].index(shown.id)
+        start = max(min(place - room // 2, len(newest_first) - room), 0)
+        listed = newest_first[start : start + room]
+        head, *table = self._table(listed, width - 1, headed=roomy)
+        rows = [line(" ", head)] if roomy else []
+        for run, row in zip(listed, table, strict=True):
+            self._run_of_row[len(rows)] = run.id
+            rows.append(cursor_row(row, width, chosen=run is shown))
+        return rows + [BLANK] * (roomy and bool(below)) + below
+
+    def row_clicked(self, index: int) -> None:
+        if index in self._run_of_row:
+            self.post_message(self.Chosen(self._run_of_row[index]))
+
+    def action_step(self, step: int) -> None:
+        runs = self.view.runs
+        if shown := self.view.run:
+            index = [run.id for run in runs].index(shown.id) + step
+            self.scroll_to(y=0, animate=False)
+            self.post_message(self.Chosen(runs[min(max(index, 0), len(runs) - 1)].id))
+
+    def action_scroll_home(self) -> None:
+        self.action_step(len(self.view.runs))
+
+    def action_scroll_end(self) -> None:
+        self.action_step(-len(self.view.runs))
+
+    def action_open(self) -> None:
+        self.post_message(self.Opened())
+
+    def _table(self, runs: tuple[Run, ...], width: int, *, headed: bool) -> list[Content]:
+        """Its first row is the headings. Columns are given up until it fits."""
+        pinned = self.view.pinned
+        cells = [self._cells(run, pinned=run is pinned) for run in runs]
+        names = [name for name in HEADINGS if any(row[name] for row in cells)]
+        for spare in (*BY_DISPENSABILITY, None):
+            rows = [
+                [muted(name if headed else "") for name in names],
+                *([row[name] for name in names] for row in cells),
+            ]
+            right = [index for index, name in enumerate(names) if name in ("latency", "set-up")]
+            table = columns(rows, right, gap=2 if width > 40 else 1)
+            if table[0].cell_length <= width or spare is None:
+                return table
+            names = [name for name in names if name != spare]
+        return []
+
+    def _cells(self, run: Run, *, pinned: bool) -> dict[str, Content]:
+        comparison, time = self.view.comparison(run), typical_us(run.latency)
+        change = (
+            line(("baseline", "$accent")) if pinned else latency_cell(comparison) if comparison else BLANK
+        )
+        what = run.job.label if run.job else run.model_name or run.process or ""
+        return {
+            "run": line((f"#{run.id}", "bold")),
+            "at": muted(run.clock.partition(".")[0]),
+            "what": muted(what).truncate(18, ellipsis=True),
+            "model": muted(run.job.model.sha256[:HASH_DIGITS] if run.job else ""),
+            "runs on": line((f"{TONE_GLYPHS[run.tone]} {_where(run)}", f"${run.tone}")),
+            "latency": line(duration(time) if time else "", (" hot" if run.throttled else "", "$warning")),
+            "change": change,
+            "set-up": muted(duration(run.setup_us) if run.setup_us else ""),
+        }
+
+
+def _where(run: Run) -> str:
+    if run.ended and run.ended.status != "ok":
+        return run.ended.status
+    if run.job and run.job.profiling and run.ended:
+        return "profile"
+    if run.tone == "failed":
+        return "wrong" if run.runs_on else "failed"
+    if run.runs_on is None:
+        return run.tone
+    share = f" {percent(run.coverage)}" if run.coverage else ""
+    return f"{run.runs_on.upper()}{share}"

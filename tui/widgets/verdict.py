@@ -1,0 +1,66 @@
+"""The answer, in one sentence, and under it anything that must not be missed."""
+
+from textual.content import Content
+from textual.widgets import Static
+
+from ...themes.glyphs import TONE_GLYPHS
+from ..text import line, muted
+from ..view import View
+from .comparison import latency_sentence
+from .link_card import LINK_TITLES
+
+
+class Verdict(Static):
+    def __init__(self) -> None:
+        super().__init__(markup=False)
+        self._shown = Content()
+
+    def show(self, view: View) -> None:
+        content = Content("\n").join([_answer(view), *(_alarms(view) or _since_last_save(view))])
+        if not content.is_same(self._shown):
+            self._shown = content
+            self.update(content)
+
+
+def _answer(view: View) -> Content:
+    run, link = view.run, view.snapshot.link
+    if run:
+        earlier = f"Run #{run.id}: " if run is not view.runs[-1] else ""
+        style = f"bold ${run.tone}"
+        return line((f"{TONE_GLYPHS[run.tone]} ", style), (earlier, "$muted"), (run.verdict, style))
+    if link and link.state in ("ended", "following"):
+        return line(("? No model is loaded in this log.", "bold $unknown"))
+    if link and link.state == "reading":
+        return line(("◌ Reading the log…", "bold $pending"))
+    who = view.snapshot.setup.package or "an app"
+    waiting = "the first run" if "rerun" in view.keys else f"{who} to load a model"
+    return line((f"◌ Waiting for {waiting}…", "bold $pending"))
+
+
+def _since_last_save(view: View) -> list[Content]:
+    """While a model is watched there is always a second row, so that the panels do not jump."""
+    if "rerun" not in view.keys:
+        return []
+    comparison = view.run and view.comparison(view.run)
+    if comparison and comparison.latency.share is not None:
+        return [line(latency_sentence(comparison), (f" Against #{comparison.baseline}.", "$muted"))]
+    if key := view.keys.get("variant"):
+        return [
+            line(
+                ("  Press ", "$muted"),
+                (key, "bold $accent"),
+                (" to change the model's file and see it run again.", "$muted"),
+            )
+        ]
+    return [muted("  Save the model to run it again.")]
+
+
+def _alarms(view: View) -> list[Content]:
+    alarms = []
+    outputs, link = view.run and view.run.outputs, view.snapshot.link
+    if outputs and outputs.status in ("diverge", "nan"):
+        alarms.append(line((f"✗ {outputs.summary}", "bold $error")))
+    if link and link.state in LINK_TITLES and "device" in view.keys:
+        detail = link.detail.partition("\n")[0]
+        alarms.append(line((f"▲ {LINK_TITLES[link.state]}. ", "bold $warning"), (detail, "$warning")))
+    return alarms

@@ -1,0 +1,45 @@
+"""The load and heat that go with the latency."""
+
+from textual.content import Content
+
+from ...analysis.notes import Vitals
+from ...common.units import size
+from ..text import heading, labelled, line, muted, spread
+
+VITALS_WIDTH = 20
+THERMAL_STATUS = ("none", "light", "moderate", "severe", "critical", "emergency", "shutdown")
+
+
+def vitals_column(vitals: Vitals) -> list[Content]:
+    rows = [heading("Vitals", VITALS_WIDTH)]
+    for label, value in _readings(vitals).items():
+        shown = muted("unavailable") if value is None else line((value, _style(label, vitals)))
+        rows.append(spread(muted(label), shown, VITALS_WIDTH))
+    return rows
+
+
+def vitals_brief(vitals: Vitals) -> list[Content]:
+    """What could be read, heat first when there is any."""
+    readings = _readings(vitals)
+    heat = readings.pop("throttle")
+    brief = [labelled("throttle", heat, "$warning")] if heat and vitals.thermal_status else []
+    return brief + [
+        labelled(label, value, "$foreground") if value.endswith("%") else line((value, "$foreground"))
+        for label, value in readings.items()
+        if value
+    ]
+
+
+def _readings(vitals: Vitals) -> dict[str, str | None]:
+    status, battery = vitals.thermal_status, vitals.battery_celsius
+    return {
+        "CPU": None if vitals.cpu_percent is None else f"{vitals.cpu_percent:.0f}%",
+        "memory": None if vitals.memory_bytes is None else size(vitals.memory_bytes),
+        "GPU": None if vitals.gpu_percent is None else f"{vitals.gpu_percent:.0f}%",
+        "battery": None if battery is None else f"{battery:.0f} °C",
+        "throttle": None if status is None else dict(enumerate(THERMAL_STATUS)).get(status, str(status)),
+    }
+
+
+def _style(label: str, vitals: Vitals) -> str:
+    return "bold $warning" if label == "throttle" and vitals.thermal_status else "bold"

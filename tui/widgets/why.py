@@ -1,0 +1,148 @@
+"""The causes, root first, and for the chosen one what to do, why, and the lines that prove it."""
+
+from dataclasses import dataclass
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.message import Message
+
+from ...analysis.snapshot import Cause, Run
+from ...common.text import plural, printable
+from ...themes.glyphs import SEVERITY_GLYPHS
+from ..text import BLANK, Part, heading, line, muted, prose, wrap
+from ..view import View
+from .panel import Panel, cursor_row
+
+SEVERITY_ROLES = {"error": "error", "warning": "warning", "info": "muted"}
+ROOMY_HEIGHT = 10
+
+
+class WhyPanel(Panel):
+    TITLE = "Why, and what to do"
+    BINDINGS = [
+        Binding("up", "step(-1)", show=False),
+        Binding("down", "step(1)", show=False),
+        Binding("enter", "evidence", show=False),
+    ]
+
+    @dataclass
+    class Evidence(Message):
+        cause: Cause
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._chosen = 0
+        self._cause_of_row: list[int] = []
+
+    @property
+    def causes(self) -> tuple[Cause, ...]:
+        return self.view.run.causes if self.view.run else ()
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.causes[min(self._chosen, len(self.causes) - 1)] if self.causes else None
+
+    def show(self, view: View) -> None:
+        if (view.run and view.run.id) != (self.view.run and self.view.run.id):
+            self._chosen = 0
+            self.scroll_to(y=0, animate=False)
+        super().show(view)
+
+    def subject(self) -> object:
+        run = self.view.run
+        return (run.id, run.causes, run.tone, run.ended) if run else _why_no_run(self.view)
+
+    def caption(self) -> tuple[list[Part], list[Part]]:
+        count = [muted(f"{self._chosen + 1} of {len(self.causes)} ↑↓")] if len(self.causes) > 1 else []
+        provable = self.has_focus and self.cause and self.cause.evidence
+        return [*count], [line(("enter", "bold $accent"), (" evidence", "$muted"))] if provable else []
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        self._cause_of_row = []
+        run, chosen = self.view.run, self.cause
+        if run is None:
+            return prose(_why_no_run(self.view), width, "$muted")
+        if chosen is None:
+            return _no_cause(run, width)
+        roomy = height >= ROOMY_HEIGHT
+        rows = []
+        for index, cause in enumerate(self.causes):
+            # Where rows are few, they go to the chosen cause and its fix.
+            if roomy or cause is chosen:
+                summary = _summary(cause, width - 1)
+                rows += [
+                    cursor_row(row, width, chosen=cause is chosen, first=not y)
+                    for y, row in enumerate(summary)
+                ]
+                self._cause_of_row += [index] * len(summary)
+        return rows + _details(chosen, width, roomy=roomy)
+
+    def copy_text(self) -> str:
+        """Unwrapped, so that the code in a fix can be pasted."""
+        cause = self.cause
+        if cause is None:
+            return super().copy_text()
+        return printable("\n\n".join((cause.summary, cause.explanation, cause.fix, cause.link)))
+
+    def row_clicked(self, index: int) -> None:
+        if index < len(self._cause_of_row):
+            self._choose(self._cause_of_row[index])
+
+    def action_step(self, step: int) -> None:
+        """Past the last cause the arrows scroll its text."""
+        scrolled = step < 0 and self.scroll_offset.y > 0
+        if not scrolled and 0 <= self._chosen + step < len(self.causes):
+            self._choose(self._chosen + step)
+        else:
+            self.scroll_to(y=self.scroll_offset.y + step, animate=False)
+
+    def action_evidence(self) -> None:
+        if self.cause:
+            self.post_message(self.Evidence(self.cause))
+
+    def _choose(self, index: int) -> None:
+        self._chosen = index
+        self.redraw()
+        self.scroll_to(y=0, animate=False)
+
+
+def _why_no_run(view: View) -> str:
+    snapshot, waiting = view.snapshot, "If a delegate fails or falls back, the cause and its fix show here."
+    state = snapshot.link and snapshot.link.state
+    if "rerun" in view.keys or state == "reading":
+        return waiting
+    if state == "live" and not snapshot.setup.package:
+        return f"The runtime speaks only while a model loads, so start or restart the app. {waiting}"
+    return snapshot.why_empty or waiting
+
+
+def _no_cause(run: Run, width: int) -> list[Content]:
+    if run.failed:
+        reason = run.ended.reason if run.ended else ""
+        return prose(reason or "The log shows the failure, but not its cause.", width)
+    if run.tone in ("pending", "unknown"):
+        return prose("No fault has been logged so far.", width, "$muted")
+    rows = wrap(line("No fault was logged."), width, ("✓ ", "bold $success"))
+    if run.outputs is None:
+        rows += wrap(muted("A log cannot show whether the outputs are right."), width, "  ")
+    return rows
+
+
+def _summary(cause: Cause, width: int) -> list[Content]:
+    role = SEVERITY_ROLES[cause.severity]
+    text = line(cause.summary, (" (inferred)" if cause.inferred else "", "$muted"))
+    return wrap(text, width, (f"{SEVERITY_GLYPHS[cause.severity]} ", f"bold ${role}"))
+
+
+def _details(cause: Cause, width: int, *, roomy: bool) -> list[Content]:
+    rows = [BLANK, heading("What to do", width)] if roomy else []
+    rows += prose(cause.fix, width)
+    rows += [BLANK, heading("Why", width), *prose(cause.explanation, width, "$muted")]
+    rows += line((cause.link, "underline $accent")).fold(width)
+    if cause.evidence:
+        rows += [BLANK, heading("Evidence", width)]
+        for record in cause.evidence:
+            rows += wrap(line(record.message), width, (f"{record.line:>5} ", "$muted"))
+    if cause.echoes:
+        rows += wrap(muted(f"and {plural(len(cause.echoes), 'line')} that only echo it"), width, " " * 6)
+    return rows
