@@ -25,6 +25,7 @@ from .notes import (
 )
 
 Outcome = Literal["full", "partial", "applied", "unused", "failed", "incomplete"]
+WORKING = ("full", "partial", "applied")
 Hardware = Literal["gpu", "npu", "cpu"]
 Severity = Literal["error", "warning", "info"]
 Tone = Literal["gpu", "npu", "cpu", "partial", "fallback", "failed", "pending", "unknown"]
@@ -177,10 +178,15 @@ class Run:
         return self.series[0] if self.series else None
 
     @property
+    def is_measurement(self) -> bool:
+        """Neither cancelled nor made only to profile."""
+        return not (self.job and self.job.profiling) and not (self.ended and self.ended.status == "cancelled")
+
+    @property
     def main_attempt(self) -> Attempt | None:
         """The accelerator that took nodes, else the first that was tried, else the CPU delegate."""
         accelerated = [attempt for attempt in self.attempts if attempt.hardware != "cpu"]
-        working = [attempt for attempt in accelerated if attempt.outcome in ("full", "partial", "applied")]
+        working = [attempt for attempt in accelerated if attempt.outcome in WORKING]
         return next(iter(working or accelerated or self.attempts), None)
 
 

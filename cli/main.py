@@ -41,6 +41,7 @@ class Commands(click.Group):
         own_options = ("--version", *ctx.help_option_names)
         bare = not args or (args[0].startswith("-") and args[0] not in own_options)
         if bare and not ctx.resilient_parsing:
+            ctx.meta["litetop.bare"] = True
             args = [DEFAULT_SUBCOMMAND, *args]
         return super().parse_args(ctx, args)
 

@@ -39,9 +39,9 @@ plain_option = click.option(
 
 def _check_patterns(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> object:
     for text in texts:
-        from ..analysis.timings import compile_pattern
+        from ..parsers.timings import UserPattern
 
-        compile_pattern(text)
+        UserPattern(text)
     return texts
 
 

@@ -99,10 +99,10 @@ def _read_files() -> list[tuple[Path, dict[str, Any]]]:
 
 
 def _check_pattern(pattern: str, path: Path) -> None:
-    from ..analysis.timings import compile_pattern
+    from ..parsers.timings import UserPattern
 
     try:
-        compile_pattern(pattern)
+        UserPattern(pattern)
     except LitetopError as error:
         raise LitetopError(f"{path}: {error}") from None
 

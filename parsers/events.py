@@ -3,7 +3,6 @@
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-
 ProcessState = Literal["started", "running", "ended"]
 
 
@@ -45,7 +44,7 @@ class LoadEnded(NamedTuple):
 class Option(NamedTuple):
     """A benchmark's setting, as it echoes it."""
 
-    name: Literal["requested", "accelerator", "external", "profiling"]
+    name: Literal["requested", "accelerator", "external", "profiling", "announces-delegates"]
     value: str
 
 
@@ -115,7 +114,7 @@ class NodeFailure(NamedTuple):
 class Thrown(NamedTuple):
     """An exception, whose text repeats what the runtime reported since the interpreter was made."""
 
-    applying: bool
+    step: Literal["apply", "create", "run"]
     text: str
 
 
@@ -163,7 +162,8 @@ class ProfileSection(NamedTuple):
 class ProfileRow(NamedTuple):
     op: str
     name: str
-    total_us: float
+    average_us: float
+    calls: int
 
 
 class ProcessNamed(NamedTuple):

@@ -83,7 +83,9 @@ def _quoted_in(heading: Event | None, events: tuple[Event, ...]) -> tuple[Event,
         return () if isinstance(heading, Failure | Thrown | Symptom) else events
     if isinstance(heading, Refusal):
         return ()
-    return tuple(event for event in events if not (isinstance(heading, Failure) and isinstance(event, Failure)))
+    return tuple(
+        event for event in events if not (isinstance(heading, Failure) and isinstance(event, Failure))
+    )
 
 
 def _trim(text: str) -> str:

@@ -136,7 +136,11 @@ class UserPattern:
             return
         named = match.groupdict()
         following = re.match(rf" ?({_UNIT})", message[match.end(self._group) :], re.IGNORECASE)
-        unit = self._value if self._value not in (None, "value") else named.get("unit") or (following and following[1])
+        unit = (
+            self._value
+            if self._value not in (None, "value")
+            else named.get("unit") or (following and following[1])
+        )
         if unit and not re.fullmatch(_UNIT, unit, re.IGNORECASE):
             return
         label = re.sub(r"\b\d+\b", "#", message[match.start() : match.start(self._group)]).strip(" :=")

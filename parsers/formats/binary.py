@@ -23,6 +23,8 @@ class Packet(NamedTuple):
     pid: int
     tid: int
     payload: bytes
+    buffer: int = 0
+    """0 is main, and also what a header too old to say gives."""
 
 
 def is_binary_logcat(head: bytes) -> bool:
@@ -56,7 +58,8 @@ class PacketSplitter:
             end = offset + header_size + length
             if end > len(data):
                 break
-            packets.append(Packet(seconds, nanoseconds, pid, tid, data[offset + header_size : end]))
+            buffer = data[offset + _HEADER.size] if header_size > _HEADER.size else 0
+            packets.append(Packet(seconds, nanoseconds, pid, tid, data[offset + header_size : end], buffer))
             offset = end
         self._rest = data[offset:]
         return packets
@@ -64,7 +67,7 @@ class PacketSplitter:
 
 def packet_records(packet: Packet, utc_offset: int = 0) -> Iterator[Record]:
     """A record for each line of the entry. `utc_offset` is the phone's, in seconds, for the shown clock."""
-    seconds, nanoseconds, pid, tid, payload = packet
+    seconds, nanoseconds, pid, tid, payload, _ = packet
     if not payload or not 2 <= payload[0] <= 7:
         return  # the events buffer, whose payloads are not text
     tag, _, message = payload[1:].decode(errors="replace").partition("\0")

@@ -49,7 +49,9 @@ class TextParser:
         """A driver's `ERROR: ...` inside a logcat entry is not a header."""
         if form not in ("console", "glog"):
             return False
-        return self._above_form == "long" or (text[0].isspace() and bool(self._above.tag))
+        return self._above_form == "long" or (
+            text[0].isspace() and self._above_form not in ("", "console", "glog")
+        )
 
     def _with_header(self, form: str, header: re.Match[str], line: int) -> Record:
         fields, message = header.groupdict(""), header.string[header.end() :]
@@ -64,6 +66,8 @@ class TextParser:
         tag, process = fields.get("tag", "").strip(), fields.get("process", "")
         if "columns" in fields:
             tag, process = self._columns(fields["columns"], pid)
+        elif form == "glog":
+            tag = "native"  # as the same line has in logcat
         elif form == "process" and (trailer := _TRAILING_TAG.search(message)):
             tag, message = trailer[1].strip(), message[: trailer.start()]
         if process and (process == "?" or process.startswith("pid-")):

@@ -16,7 +16,9 @@ def _about_any_process(pattern: str, make: Make, sample: str, *keys: str) -> Mes
 
 
 MESSAGES = (
-    _about_any_process(rf"Start proc {_PID}:{_NAME}/", _named("started"), "Start proc 4500:com.x/u0a190 for activity"),
+    _about_any_process(
+        rf"Start proc {_PID}:{_NAME}/", _named("started"), "Start proc 4500:com.x/u0a190 for activity"
+    ),
     _about_any_process(
         rf"Start proc {_NAME} for .{{0,300}}?: pid={_PID}",
         _named("started"),
@@ -38,7 +40,9 @@ MESSAGES = (
         "Process com.x (pid 4321) has died: fg  TOP",
         "has died",
     ),
-    _about_any_process(rf"Killing {_PID}:{_NAME}/", _named("ended"), "Killing 4321:com.x/u0a190 (adj 0): stop com.x"),
+    _about_any_process(
+        rf"Killing {_PID}:{_NAME}/", _named("ended"), "Killing 4321:com.x/u0a190 (adj 0): stop com.x"
+    ),
     _about_any_process(rf"Process: {_NAME}, PID: {_PID}", _named("running"), "Process: com.x, PID: 4321"),
     _about_any_process(
         rf"Fatal signal \d+ \((?P<signal>\w+)\)(?:.{{0,200}}?, pid {_PID} \((?P<name>[^()]{{0,80}})\))?",

@@ -34,7 +34,7 @@ _FIELDS = {
 
 
 def _timings(hit: Hit) -> Figures:
-    pairs = re.findall(rf"([A-Za-z][a-z ]*(?:\(avg\))?): ({NUMBER})", hit.rest)
+    pairs = re.findall(rf"([A-Za-z][a-z ]*(?:\(avg\))?): ({NUMBER})", hit.word("figures"))
     # A dry run prints 0 for what it did not measure.
     return Figures({_FIELDS[name]: float(value) for name, value in pairs if name in _FIELDS and float(value)})
 
@@ -44,7 +44,14 @@ def _statistics(hit: Hit) -> Statistics:
 
 
 def _figure(field: str, scale: float = 1) -> Make:
-    return lambda hit: Figures({field: round(float(hit.word("value")) * scale, 6)} if hit.word("value") else {})
+    return lambda hit: Figures(
+        {field: round(float(hit.word("value")) * scale, 6)} if hit.word("value") else {}
+    )
+
+
+def _model_named(hit: Hit) -> tuple[Event, ...]:
+    classic = (Option("announces-delegates", "on"),) if hit.word("classic") else ()
+    return LoadBegan(hit.word("path")), *classic
 
 
 def _initialized(hit: Hit) -> tuple[Event, ...]:
@@ -52,7 +59,7 @@ def _initialized(hit: Hit) -> tuple[Event, ...]:
 
 
 def _result_row(hit: Hit) -> tuple[Event, ...]:
-    """Only the deviation goes without `ms`: any other bare number is in the classic tool's summary."""
+    """Only the deviation is printed with no unit."""
     if not hit.word("value") or not (hit.word("unit") or hit.word("statistic") == "std"):
         return ()
     value, warmup = round(float(hit.word("value")) * 1000, 3), hit.word("phase") == "Warmup"
@@ -67,21 +74,23 @@ def _applied(hit: Hit) -> Summary:
 
 
 def _profile_row(hit: Hit) -> ProfileRow:
-    total_us = float(hit.word("average")) * 1000 * hit.number("calls")
-    return ProfileRow(hit.word("op").strip(), hit.word("name").strip(), round(total_us, 3))
+    average_us = float(hit.word("average")) * 1000
+    return ProfileRow(hit.word("op").strip(), hit.word("name").strip(), average_us, hit.number("calls"))
 
 
 MESSAGES = (
     Message(r"STARTING!", always(LoadBegan(tool=True)), "STARTING!", generic=True),
     Message(
-        r"(?:Running TensorFlow Lite benchmark with args|Log parameter values verbosely)",
+        r"Running TensorFlow Lite benchmark with args",
         always(LoadBegan(tool=True)),
-        "Log parameter values verbosely: [0]",
-        keys=("Lite benchmark with args", "Log parameter values"),
+        "Running TensorFlow Lite benchmark with args: --graph=/data/local/tmp/m.tflite",
     ),
     Message(
-        r"(?:Graph: \[|Loaded model |Loading model from: )(?P<path>.{1,500}?\.(?:tf)?lite\b)",
-        lambda hit: LoadBegan(hit.word("path")),
+        r"Log parameter values verbosely", always(LoadBegan(tool=True)), "Log parameter values verbosely: [0]"
+    ),
+    Message(
+        r"(?:Graph: \[|(?P<classic>Loaded model )|Loading model from: )(?P<path>.{1,500}?\.(?:tf)?lite\b)",
+        _model_named,
         "Graph: [/data/local/tmp/m.tflite]",
         keys=("Graph: [", "Loaded model ", "Loading model from: "),
         generic=True,
@@ -104,7 +113,12 @@ MESSAGES = (
         lambda hit: Option("external", hit.word("path")),
         "External delegate path: [libQnnTFLiteDelegate.so]",
     ),
-    Message(r"Enable op profiling: \[1\]", always(Option("profiling", "on")), "Enable op profiling: [1]", generic=True),
+    Message(
+        r"Enable op profiling: \[1\]",
+        always(Option("profiling", "on")),
+        "Enable op profiling: [1]",
+        generic=True,
+    ),
     Message(
         r"Unconsumed cmdline flags: (?P<flags>.{1,200})",
         symptom("flag-ignored"),
@@ -158,7 +172,11 @@ MESSAGES = (
         _initialized,
         "Initialized session in 66.002ms.",
     ),
-    Message(r"Running benchmark for at least", always(PhaseBegan()), "Running benchmark for at least 50 iterations"),
+    Message(
+        r"Running benchmark for at least",
+        always(PhaseBegan()),
+        "Running benchmark for at least 50 iterations",
+    ),
     Message(
         r"(?<!seconds\): )(?<!bytes\): )\bcount=\d+ (?=first=|curr=)",
         _statistics,
@@ -167,7 +185,7 @@ MESSAGES = (
         generic=True,
     ),
     Message(
-        r"(?:Average i|I)nference timings in us:",
+        r"(?:Average i|I)nference timings in us:(?P<figures>(?:,? *[A-Za-z][a-z ]{1,20}(?:\(avg\))?: [\w.+\-]+)*)",
         _timings,
         "Inference timings in us: Init: 855, First inference: 490, Warmup (avg): 348.1, Inference (avg): 3.3e+02",
         keys=("nference timings in us",),

@@ -6,7 +6,9 @@ from .table import ANY_DELEGATE, COUNT, Message, always, failure, symptom
 _ALIASES = {"select TF ops": "Flex"}
 
 MESSAGES = (
-    Message(r"Initialized TensorFlow Lite runtime", always(LoadBegan()), "Initialized TensorFlow Lite runtime."),
+    Message(
+        r"Initialized TensorFlow Lite runtime", always(LoadBegan()), "Initialized TensorFlow Lite runtime."
+    ),
     Message(r"Created interpreter\.", always(LoadEnded()), "Created interpreter.", generic=True),
     Message(
         r"Created TensorFlow Lite delegate for (?P<name>select TF ops|\w+)",
@@ -36,7 +38,11 @@ MESSAGES = (
         rf"\b(?P<name>\w{{1,60}}) delegate: (?P<nodes>{COUNT}) nodes delegated out of (?P<total>{COUNT}) nodes"
         rf"(?: with (?P<partitions>{COUNT}) partitions)?",
         lambda hit: Counts(
-            hit.word("name"), Stage.SUPPORTED, hit.number("nodes"), hit.number("total"), hit.optional("partitions")
+            hit.word("name"),
+            Stage.SUPPORTED,
+            hit.number("nodes"),
+            hit.number("total"),
+            hit.optional("partitions"),
         ),
         "TfLiteFlexDelegate delegate: 3 nodes delegated out of 40 nodes with 2 partitions.",
         keys=("nodes delegated",),
@@ -133,5 +139,7 @@ MESSAGES = (
         "XNNPack delegate failed to reshape runtime",
         keys=("failed to create XNNPACK", "XNNPack delegate failed"),
     ),
-    Message(r"XNNPack weight cache", always(Mention()), "XNNPack weight cache: written to '/c'.", generic=True),
+    Message(
+        r"XNNPack weight cache", always(Mention()), "XNNPack weight cache: written to '/c'.", generic=True
+    ),
 )

@@ -159,7 +159,9 @@ MESSAGES = (
         "egl",
         generic=True,
     ),
-    _reason(r"GL_OUT_OF_MEMORY", "out-of-memory", "[GL_OUT_OF_MEMORY]: There is not enough memory", generic=True),
+    _reason(
+        r"GL_OUT_OF_MEMORY", "out-of-memory", "[GL_OUT_OF_MEMORY]: There is not enough memory", generic=True
+    ),
     _reason(
         r"(?:Memory object allocation failure|Out of (?:host memory|resources))",
         "opencl-resources",
@@ -189,7 +191,12 @@ MESSAGES = (
         Stage.INIT,
         "OpenGL ES 3.1 or above is required to use OpenGL inference.",
     ),
-    _reason(r"OpenGL ES 3\.1 or above is required", "gles-version", "OpenGL ES 3.1 or above is required", generic=True),
+    _reason(
+        r"OpenGL ES 3\.1 or above is required",
+        "gles-version",
+        "OpenGL ES 3.1 or above is required",
+        generic=True,
+    ),
     _fatal(
         r"(?:Gpu)?Delegate (?:must|should) run on the same thread",
         "wrong-thread",

@@ -22,7 +22,8 @@ def _calculator_failure(hit: Hit) -> tuple[Event, ...]:
     line = hit.match.string
     stage = Stage.REPORTED if hit.word("step") == "Open" else Stage.INVOKE
     if re.search(r"GpuDelegate|tflite_gpu_runner|inference_calculator_gl|InferenceCalculatorGl", line):
-        return (Failure(GPU, stage, hit.text, echo="ModifyGraphWithDelegate" in line),)
+        reason = hit.rest.lstrip("; ") or hit.text
+        return (Failure(GPU, stage, reason, echo="ModifyGraphWithDelegate" in line),)
     if "ModifyGraphWithDelegate" in line:
         return (Failure(None, stage, hit.text, echo=True),)
     if re.search("inference|tflite", line, re.IGNORECASE):
@@ -33,14 +34,19 @@ def _calculator_failure(hit: Hit) -> tuple[Event, ...]:
 MESSAGES = (
     Message(
         r"Internal error: (?:Failed to apply delegate|Error applying delegate)[:.]?",
-        lambda hit: Thrown(True, hit.match.string[hit.match.start() :]),
+        lambda hit: Thrown("apply", hit.match.string[hit.match.start() :]),
         "java.lang.IllegalArgumentException: Internal error: Failed to apply delegate: ",
     ),
     Message(
-        r"Internal error: (?:Cannot create interpreter|Failed to run on the given Interpreter"
-        r"|Unexpected failure when preparing tensor allocations|Failed to resize \d+-th input):?",
-        lambda hit: Thrown(False, hit.match.string[hit.match.start() :]),
+        r"Internal error: Cannot create interpreter:?",
+        lambda hit: Thrown("create", hit.match.string[hit.match.start() :]),
         "java.lang.IllegalArgumentException: Internal error: Cannot create interpreter: ",
+    ),
+    Message(
+        r"Internal error: (?:Failed to run on the given Interpreter|Failed to resize \d+-th input"
+        r"|Unexpected failure when preparing tensor allocations):?",
+        lambda hit: Thrown("run", hit.match.string[hit.match.start() :]),
+        "java.lang.IllegalArgumentException: Internal error: Failed to run on the given Interpreter: ",
     ),
     Message(
         r"Ignoring failed delegate application",

@@ -1,0 +1,47 @@
+"""Which processes are worth listening to. Every other process's lines are dropped here."""
+
+from collections import deque
+
+from ..parsers.records import Record
+
+MAX_NAMES = 50_000
+MAX_STRANGERS = 1_000
+_MARKED_LINES, _OTHER_LINES = 500, 50
+
+
+def is_of_package(name: str, package: str) -> bool:
+    """`com.x:worker` is of `com.x`, and so is Android Studio's shortened `com...x`."""
+    head, dots, tail = name[:3], name[3:6], name[6:].partition(":")[0]
+    if dots == "...":
+        return package.startswith(head) and package.endswith(tail)
+    return name.partition(":")[0] == package or name == package
+
+
+class Stranger:
+    """The latest lines of a process that has not yet shown that it matters."""
+
+    def __init__(self) -> None:
+        self.marked: deque[Record] = deque(maxlen=_MARKED_LINES)
+        """Lines to analyse if it does."""
+        self.other: deque[Record] = deque(maxlen=_OTHER_LINES)
+        """Lines only to show."""
+        self.uses_tflite = False
+        """It does, but a package was asked for and its name is not known to be that."""
+
+
+class Audience:
+    def __init__(self) -> None:
+        self.names: dict[int, str] = {}
+        self.strangers: dict[int, Stranger] = {}
+
+    def name(self, pid: int, name: str) -> None:
+        if pid not in self.names and len(self.names) >= MAX_NAMES:
+            del self.names[next(iter(self.names))]
+        self.names[pid] = name
+
+    def stranger(self, pid: int) -> Stranger:
+        if (known := self.strangers.get(pid)) is None:
+            if len(self.strangers) >= MAX_STRANGERS:
+                del self.strangers[next(iter(self.strangers))]
+            known = self.strangers[pid] = Stranger()
+        return known

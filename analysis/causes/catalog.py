@@ -1,0 +1,20 @@
+"""Every cause, by its id."""
+
+from ...parsers.events import Crash, Event, RefusalsBegan, Symptom
+from ...parsers.reading import MESSAGES, read
+from . import accelerators, advice, gpu, runtime
+
+CAUSES = {entry.id: entry for table in (gpu, accelerators, runtime, advice) for entry in table.ENTRIES}
+
+
+def sample_lines(cause_id: str) -> list[str]:
+    """The messages that earn a cause. Some causes follow from a whole run, and have none."""
+
+    def earns(event: Event) -> bool:
+        if isinstance(event, RefusalsBegan):
+            return cause_id == "unsupported-ops"
+        if isinstance(event, Crash):
+            return cause_id == "native-crash"
+        return isinstance(event, Symptom) and event.cause == cause_id
+
+    return [message.sample for message in MESSAGES if any(map(earns, read(message.sample).events))]

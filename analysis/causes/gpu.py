@@ -1,0 +1,196 @@
+"""Why a GPU delegate fails or takes only part of a model."""
+
+from .entry import GUIDE, SOURCE, TF_ISSUE, Entry
+
+_GPU_GUIDE = GUIDE + "performance/gpu.md"
+MANIFEST = (
+    "Inside <application> in AndroidManifest.xml:\n"
+    '    <uses-native-library android:name="libOpenCL.so" android:required="false"/>\n'
+    '    <uses-native-library android:name="libOpenCL-pixel.so" android:required="false"/>'
+)
+_RESTORE_OPENCL = (
+    f"If the phone has OpenCL (`litetop doctor -p PACKAGE` says), let the app see it. {MANIFEST}"
+)
+
+ENTRIES = (
+    Entry(
+        "unsupported-ops", "warning", "delegate",
+        "The GPU refused {kinds|some ops}",
+        "Refused: {ops|the log does not name them}. Those nodes run on the CPU. By default the delegate keeps "
+        "only its largest connected part, so supported nodes beyond a refused one stay on the CPU too, and "
+        "each crossing copies tensors. The log lists kinds of problem, not nodes. {cut|}",
+        "Move pre- and post-processing out of the graph, or rewrite those ops; a few at the very end cost "
+        "little. `litetop inspect MODEL` names the nodes and the one change that gains most.",
+        _GPU_GUIDE,
+    ),
+    Entry(
+        "dynamic-tensors", "error", "delegate",
+        "The model has dynamic-sized tensors, which the delegate refuses",
+        "The size of {blamed|at least one tensor} is known only while the model runs, and that rules out the "
+        "whole graph. Fixed inputs are not enough: WHERE, UNIQUE, Flex ops and a RESHAPE or slice with a "
+        "computed shape make dynamic tensors that Netron does not show.",
+        "Export with fixed shapes, the batch included, and move such ops out of the graph. `litetop inspect "
+        "MODEL` names the op that makes each tensor dynamic. For several batch sizes, keep an interpreter each.",
+        TF_ISSUE + "38036",
+    ),
+    Entry(
+        "tensor-shape", "error", "delegate",
+        "The GPU cannot lay out {subject|a tensor}",
+        "The GPU holds every tensor as batch x height x width x channels, and accepted an op whose tensor it "
+        "then could not map to that: {text|the rank or the dimensions do not fit}",
+        "Reshape that tensor to four dimensions with a batch of 1{suggestion|} and convert again. Newer "
+        "runtimes accept more shapes, so an upgrade may be enough.",
+        TF_ISSUE + "45845",
+    ),
+    Entry(
+        "batch-mismatch", "error", "delegate",
+        "The batch size changes inside the graph{sizes|}",
+        "The OpenGL backend needs one batch size throughout, and reads the first dimension of every tensor as "
+        "the batch. A RESHAPE that folds rows or windows into that dimension breaks this. OpenCL has no such limit.",
+        "Keep the first dimension of every tensor at 1, for instance by reshaping to 1xNxC instead of NxC.",
+        TF_ISSUE + "60720",
+    ),
+    Entry(
+        "opencl-unavailable", "warning", "delegate",
+        "OpenCL is out of the app's reach",
+        "The runtime could not load OpenCL ({reason|no reason given}). OpenGL, its fallback, is often slower "
+        "and supports fewer ops. An app that targets Android 12 or later sees a vendor's OpenCL only if it "
+        "declares it, which is why benchmark_model can have OpenCL on a phone where the app does not.",
+        _RESTORE_OPENCL + "\nIf the log names an undefined symbol, the phone's driver is too old for this "
+        "runtime: try a newer LiteRT.",
+        TF_ISSUE + "60720",
+    ),
+    Entry(
+        "opencl-abandoned", "warning", "delegate",
+        "OpenCL was given up for OpenGL",
+        "The delegate tried OpenCL first and fell back: {reason|the log does not show why}. OpenGL is often "
+        "slower and supports fewer ops.",
+        "Reproduce with `litetop run MODEL --gpu-backend cl`, which shows OpenCL's own error whole.",
+        SOURCE + "tflite/delegates/gpu/delegate.cc",
+    ),
+    Entry(
+        "opengl-backend", "warning", "delegate",
+        "The GPU runs on OpenGL, so OpenCL probably failed",
+        "The delegate prefers OpenCL. In a Java or Kotlin app its reason for falling back goes to a private "
+        "buffer, never to logcat, so this line is the only sign. The app may also have asked for OpenGL.",
+        _RESTORE_OPENCL,
+        TF_ISSUE + "48001",
+    ),
+    Entry(
+        "opencl-kernel-unsupported", "error", "delegate",
+        "OpenCL cannot generate a kernel for part of the graph",
+        "OpenCL loaded and accepted the ops, but its code generator gave up on one: {text|it names no op}",
+        "Rewrite or requantise the op; a broadcast between tensors of different rank, or a batch above 1, is "
+        "the usual one. Cut the model in halves to find it, or try another runtime version.",
+        _GPU_GUIDE,
+    ),
+    Entry(
+        "gl-shader-missing", "error", "delegate",
+        "OpenGL has no shader for {shader|an op}",
+        "The delegate's check accepted {shader|the op}, because OpenCL can run it. The OpenGL backend cannot, "
+        "and one missing shader fails the whole delegate rather than leaving that node to the CPU.",
+        "Replace {shader|the op} in the model, or run this model on the CPU on such phones.",
+        "https://github.com/tensorflow/models/issues/10742",
+    ),
+    Entry(
+        "gl-backend-unusable", "error", "delegate",
+        "This build has no working OpenGL fallback",
+        "The runtime turned to OpenGL, which is absent from this build or cannot serve this model: {text|it is disabled}",
+        "Get OpenCL working, or use the CPU on this device.",
+        _GPU_GUIDE,
+    ),
+    Entry(
+        "gles-version", "error", "delegate",
+        "The device lacks OpenGL ES 3.1",
+        "The OpenGL backend needs compute shaders, which came with OpenGL ES 3.1. Old phones and most "
+        "emulators stop at 3.0.",
+        "Check the device before adding the GPU delegate, and use the CPU otherwise:\n"
+        "    val gles = getSystemService(ActivityManager::class.java).deviceConfigurationInfo.reqGlEsVersion\n"
+        "    if (gles >= 0x30001) options.addDelegate(GpuDelegate())",
+        TF_ISSUE + "25950",
+    ),
+    Entry(
+        "shader-compile", "error", "delegate",
+        "The GPU driver rejected the generated code",
+        "The delegate writes its kernels at start-up, and this driver would not compile one: {text|see its message}",
+        "Try a newer runtime, the other backend (`--gpu-backend cl` or `gl`), or full precision. Catch the "
+        "failure and use the CPU on this GPU, and report it upstream with the driver version.",
+        _GPU_GUIDE,
+    ),
+    Entry(
+        "egl-context", "error", "delegate",
+        "No OpenGL context could be made ({call|an EGL call} failed)",
+        "The OpenGL backend makes its own OpenGL ES 3.1 context, and the driver refused. That usually means a "
+        "device or emulator with only ES 3.0, or a thread with no access to the GPU.",
+        "Run `litetop doctor` for the device's OpenGL ES version. Below 3.1, use the CPU: catch the "
+        "exception and build the interpreter again without the delegate.",
+        TF_ISSUE + "25950",
+    ),
+    Entry(
+        "wrong-thread", "error", "delegate",
+        "The GPU delegate was run from another thread than the one that made it",
+        "On OpenGL the delegate's context belongs to the thread that built the interpreter. OpenCL does not "
+        "mind, so the same code can work on one phone and fail on the next.",
+        "Build and run the interpreter on one thread, or in one Dart isolate:\n"
+        "    val gpuThread = Executors.newSingleThreadExecutor().asCoroutineDispatcher()\n"
+        "    val interpreter = withContext(gpuThread) { Interpreter(model, options) }\n"
+        "    withContext(gpuThread) { interpreter.run(input, output) }",
+        TF_ISSUE + "31949",
+    ),
+    Entry(
+        "out-of-memory", "error", "delegate",
+        "The GPU ran out of memory",
+        "The driver could not allocate the model's tensors or finish a command.",
+        "Use a smaller input or batch, allow fp16, and close each interpreter and delegate before making the next.",
+        _GPU_GUIDE,
+    ),
+    Entry(
+        "opencl-resources", "error", "delegate",
+        "OpenCL ran out of memory or resources",
+        "The driver refused a buffer or a kernel launch: {text|it gives no more detail}",
+        "Use a smaller input or batch, allow fp16, and close each interpreter and delegate before making the next.",
+        _GPU_GUIDE,
+    ),
+    Entry(
+        "gpu-driver-missing", "error", "delegate",
+        "No usable GPU driver was found",
+        "LiteRT's GPU accelerator could not start, and does not fall back to the CPU by itself: {text|no adapter}",
+        "Install or update the GPU driver (Vulkan, for WebGPU on Linux). In an app, catch the error and "
+        "compile again for the CPU alone.",
+        SOURCE + "litert/runtime/gpu_environment.cc",
+    ),
+    Entry(
+        "gpu-not-built-in", "error", "delegate",
+        "This program was built without the GPU delegate",
+        "Desktop builds of benchmark_model leave the classic GPU delegate out.",
+        "Use the Android build on a phone, or `litetop run MODEL --on host`.",
+        GUIDE + "performance/measurement.md",
+    ),
+    Entry(
+        "gpu-api-missing", "error", "delegate",
+        "The GPU delegate's classes are missing from the app",
+        "{missing|A class of the GPU delegate} was not found. Its options live in an artifact of their own.",
+        "Add both artifacts, at the runtime's version, and keep them from R8:\n"
+        '    implementation("com.google.ai.edge.litert:litert-gpu:VERSION")\n'
+        '    implementation("com.google.ai.edge.litert:litert-gpu-api:VERSION")',
+        GUIDE + "android/delegates/gpu.md",
+    ),
+    Entry(
+        "play-services-module-missing", "error", "delegate",
+        "Play services could not load its GPU module",
+        "The GPU delegate of Play services is downloaded separately, and is not offered to every device.",
+        "Check that the module is available before enabling GPU support, with SDK 16.1.0 or later:\n"
+        "    TfLiteGpu.isGpuDelegateAvailable(context).continueWithTask { available ->\n"
+        "        val options = TfLiteInitializationOptions.builder().setEnableGpuDelegateSupport(available.result)\n"
+        "        TfLite.initialize(context, options.build())\n"
+        "    }",
+        TF_ISSUE + "57099",
+    ),
+    Entry(
+        "profiling-unsupported", "error", "delegate",
+        "This GPU backend cannot be profiled",
+        "With a profiler attached, the WebGPU accelerator fails every inference.",
+        "Turn profiling off, or profile on the CPU.",
+        GUIDE + "performance/measurement.md",
+    ),
+)  # fmt: skip

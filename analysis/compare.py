@@ -1,0 +1,174 @@
+"""One run set against another, and the runs of a sweep against each other."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..common.text import listing
+from ..common.units import UNKNOWN, duration, percent, size
+from .attempts import BACKEND_TITLES
+from .significance import LatencyChange, latency_change
+from .snapshot import Attempt, Run, Series
+
+Judgement = Literal["better", "worse"] | None
+
+
+@dataclass(frozen=True)
+class Change:
+    label: str
+    before: str
+    after: str
+    judgement: Judgement = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: int
+    run: int
+    latency: LatencyChange
+    changes: tuple[Change, ...]
+    """Every row that either run knows, changed or not."""
+    newly_refused: tuple[str, ...]
+    newly_accepted: tuple[str, ...]
+    remarks: tuple[str, ...]
+    """What explains a difference, or weakens the comparison."""
+
+
+def previous_run(runs: Sequence[Run], run: Run) -> Run | None:
+    """The run pinned from the command line, else the last one that was made the same way."""
+    earlier = [other for other in reversed(runs) if other.id < run.id and other.is_measurement]
+    if not run.is_measurement:
+        return None
+    pinned = (other for other in earlier if other.job and other.job.baseline)
+    alike = (other for other in earlier if _kind(other) == _kind(run))
+    return next(pinned, None) or next(alike, None)
+
+
+def _kind(run: Run) -> tuple[object, ...]:
+    if run.job:
+        return run.job.target, run.job.label if run.job.sweep is not None else None
+    return None, run.process
+
+
+def rank_sweep(runs: Sequence[Run]) -> list[Run]:
+    """Fastest first. A run that did not get what it asked for comes after those that did, and failures last."""
+
+    def rank(run: Run) -> tuple[bool, bool, float]:
+        time = run.latency and (run.latency.p50_us or run.latency.mean_us)
+        return run.failed or not time, run.tone == "fallback", time or math.inf
+
+    return sorted(runs, key=rank)
+
+
+def compare_runs(baseline: Run, run: Run) -> Comparison:
+    before, after = _accelerator(baseline), _accelerator(run)
+    refused, accepted = _ops_only_in(after, before), _ops_only_in(before, after)
+    rows = [
+        Change("Runs on", _where(baseline), _where(run), _judge(_health(baseline), _health(run))),
+        Change("Backend", _backend(before), _backend(after)),
+        _row("Coverage", baseline.coverage, run.coverage, percent, better=1),
+        _row("Partitions", _partitions(baseline), _partitions(run), _count, better=-1),
+        _row("Set-up", baseline.setup_us, run.setup_us, duration),
+        _row("Memory", baseline.memory_bytes, run.memory_bytes, size),
+        _row("File size", _file_size(baseline), _file_size(run), size),
+    ]
+    if refused:
+        rows.append(Change("Newly refused", "", listing(refused, 6), "worse"))
+    if accepted:
+        rows.append(Change("Newly accepted", "", listing(accepted, 6), "better"))
+    known = tuple(row for row in rows if (row.before, row.after) != (UNKNOWN, UNKNOWN))
+    remarks = _remarks(baseline, run)
+    return Comparison(baseline.id, run.id, _latency(baseline, run), known, refused, accepted, remarks)
+
+
+def _latency(baseline: Run, run: Run) -> LatencyChange:
+    hosts = {bool(each.job and each.job.target == "host") for each in (baseline, run)}
+    if len(hosts) > 1:
+        return LatencyChange("unknown", "Latency cannot be compared: only one run was made on this computer.")
+    change = latency_change(*_matching_series(baseline, run))
+    if baseline.throttled != run.throttled and change.direction in ("faster", "slower"):
+        text = f"Not judged, because only one run was throttled: {change.text.partition(': ')[2]}"
+        return replace(change, direction="unknown", text=text)
+    return change
+
+
+def _matching_series(baseline: Run, run: Run) -> tuple[Series | None, Series | None]:
+    pairs = ((old, new) for new in run.series for old in baseline.series if old.name == new.name)
+    return next(pairs, (baseline.latency, run.latency))
+
+
+def _accelerator(run: Run) -> Attempt | None:
+    attempt = run.main_attempt
+    return attempt if attempt and attempt.hardware != "cpu" else None
+
+
+def _ops_only_in(attempt: Attempt | None, other: Attempt | None) -> tuple[str, ...]:
+    """Only where the other run's list is known to be whole: a Java app never shows its own."""
+    if attempt is None or other is None or other.cut or attempt.delegate != other.delegate:
+        return ()
+    if not other.refused and other.outcome != "full":
+        return ()
+    return tuple(op for op in attempt.unsupported_ops if op not in other.unsupported_ops)
+
+
+def _where(run: Run) -> str:
+    return run.runs_on.upper() if run.runs_on else "failed" if run.failed else UNKNOWN
+
+
+def _health(run: Run) -> float | None:
+    return {"gpu": 2, "npu": 2, "cpu": 1}[run.runs_on] if run.runs_on else 0 if run.failed else None
+
+
+def _backend(attempt: Attempt | None) -> str:
+    return BACKEND_TITLES.get(attempt.backend or "", UNKNOWN) if attempt else UNKNOWN
+
+
+def _partitions(run: Run) -> int | None:
+    return run.main_attempt.partitions if run.main_attempt else None
+
+
+def _file_size(run: Run) -> float | None:
+    if run.job:
+        return run.job.model.size
+    return run.benchmark.model_size_mb * 1e6 if run.benchmark and run.benchmark.model_size_mb else None
+
+
+def _count(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:,}"
+
+
+def _judge(before: float | None, after: float | None) -> Judgement:
+    if before is None or after is None or before == after:
+        return None
+    return "better" if after > before else "worse"
+
+
+def _row(
+    label: str,
+    before: float | None,
+    after: float | None,
+    show: Callable[[float | None], str],
+    better: int = 0,
+) -> Change:
+    """Set-up time and memory are single measurements, so they are shown and not judged."""
+    judgement = None if before is None or after is None else _judge(before * better, after * better)
+    return Change(label, show(before), show(after), judgement)
+
+
+def _remarks(baseline: Run, run: Run) -> tuple[str, ...]:
+    remarks = []
+    by_backend = {_backend(_accelerator(each)): each for each in (baseline, run)}
+    if "OpenCL" in by_backend and (on_opengl := by_backend.get("OpenGL")):
+        why = next(
+            (cause for cause in on_opengl.causes if cause.id.startswith(("opencl-", "opengl-backend"))), None
+        )
+        remarks.append(
+            "One run got OpenCL and the other OpenGL. A benchmark started from the shell can load the vendor's "
+            "OpenCL freely, while an app that targets Android 12 or later must declare it."
+            + (f" {why.summary}. {why.fix}" if why else "")
+        )
+    old, new = _matching_series(baseline, run)
+    if old and new and old.name != new.name:
+        remarks.append(f"The times are “{old.name}” and “{new.name}”, which may not cover the same work.")
+    return tuple(remarks)

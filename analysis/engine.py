@@ -1,0 +1,220 @@
+"""The one way in: entries to a snapshot. A live view, a replay and a report all pass through here."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from ..common.text import plural
+from ..parsers.events import Mention
+from ..parsers.reading import read
+from ..parsers.records import Record
+from ..parsers.timings import UserPattern
+from . import notes
+from .jobs import Jobs
+from .loads import Load, Loads
+from .logbook import Logbook, LogLine
+from .notes import Entry, Note
+from .router import Router
+from .runs import freeze_run
+from .snapshot import Process, Run, Snapshot
+
+Kept = LogLine | Note
+"""Fed again, with or without the `app` lines, these give the same report."""
+
+MAX_MARKS = 1_000
+MAX_PATTERNS = 50
+
+
+class Analysis:
+    def __init__(self, on_drop: Callable[[Run], None] | None = None) -> None:
+        """`on_drop` hears of each run that is about to be forgotten."""
+        self._on_drop = on_drop
+        self._loads = Loads(self._dropping)
+        self._jobs = Jobs(self._loads)
+        self._router = Router(self._loads, self._jobs.new_load, self._keep)
+        self._logbook = Logbook()
+        self._state = Snapshot()
+        """The parts of a snapshot that a note sets directly."""
+        self._notices: deque[notes.Notice] = deque(maxlen=10)
+        self._snapshot: Snapshot | None = None
+        self._kept: list[Kept] = []
+        self._line = 0
+        self._clock = ""
+
+    def feed(self, entries: Iterable[Entry]) -> list[Kept]:
+        self._kept = kept = []
+        for entry in entries:
+            if not isinstance(entry, Record):
+                if self._note(entry):
+                    self._keep(entry)
+                continue
+            if entry.line:
+                self._line = max(self._line, entry.line)
+            else:
+                self._line += 1
+                entry = Record(entry[0], self._line, *entry[2:])
+            if entry.job is None:
+                self._router.route(entry)
+            else:
+                self._job_record(entry)
+        return kept
+
+    def _keep(self, entry: Kept) -> None:
+        self._kept.append(entry)
+        self._snapshot = None
+        if isinstance(entry, LogLine):
+            self._logbook.add(entry)
+            self._clock = entry.record.clock
+
+    def _job_record(self, record: Record) -> None:
+        if process := self._jobs.processes.get(record.job or 0):
+            reading = read(record.message)
+            role = process.read(record, reading, ())
+            routine = reading.events == (Mention(),)
+            self._keep(LogLine(record, "app" if routine else role))
+            if (load := process.loads[0]).first is None and not routine and role != "app":
+                load.first, load.frozen = record, None
+
+    def _note(self, note: Note) -> bool:
+        """Whether the note is worth keeping."""
+        match note:
+            case notes.ProcessSeen():
+                return self._router.seen(note)
+            case notes.Setup():
+                self._setup(note)
+            case notes.Gap() | notes.Bookmark():
+                self._mark(note)
+            case notes.Vitals():
+                self._vitals(note)
+            case notes.Samples():
+                self._samples(note)
+            case notes.JobStarted():
+                load, vitals = self._jobs.start(note), self._state.vitals
+                load.throttled = note.target != "host" and bool(vitals and vitals.thermal_status)
+            case notes.RuntimeAnswer():
+                self._jobs.answer(note)
+            case notes.OutputCheck():
+                self._jobs.check(note)
+            case notes.JobEnded():
+                self._jobs.end(note)
+            case _:
+                self._status(note)
+        return True
+
+    def _status(self, note: Note) -> None:
+        match note:
+            case notes.Link():
+                self._set(link=note)
+            case notes.DeviceFacts():
+                self._set(device=note)
+            case notes.Findings():
+                self._set(findings=note)
+                for load in self._loads.all:
+                    load.frozen = None
+            case notes.Progress(done=done, total=total):
+                self._set(progress=None if total is not None and done >= total else note)
+            case notes.Notice():
+                self._notices.append(note)
+                self._set(notices=tuple(self._notices), notice_count=self._state.notice_count + 1)
+
+    def _set(self, **parts: object) -> None:
+        self._state = replace(self._state, **parts)
+
+    def _setup(self, setup: notes.Setup) -> None:
+        """A recording's own setup comes after that of the command which opens it, and adds to it."""
+        known = self._state.setup
+        patterns = tuple(dict.fromkeys(known.timing_patterns + setup.timing_patterns))[:MAX_PATTERNS]
+        self._router.package = known.package or setup.package
+        self._router.patterns = [UserPattern(pattern) for pattern in patterns]
+        self._set(setup=notes.Setup(self._router.package, patterns, setup.command or known.command))
+
+    def _mark(self, note: notes.Gap | notes.Bookmark) -> None:
+        if isinstance(note, notes.Bookmark):
+            self._set(bookmarks=(*self._state.bookmarks[-MAX_MARKS:], note))
+            text = f"Bookmark: {note.text}" if note.text else "Bookmark"
+        else:
+            self._set(gaps=(*self._state.gaps[-MAX_MARKS:], note))
+            text = f"Gap: {note.reason}"
+            for process in self._router.processes.values():
+                process.forget_pairs()
+            if note.reboot:
+                self._router.reboot()
+        self._logbook.add(LogLine(Record(text, self._line, clock=self._clock, tag="litetop"), "mark"))
+
+    def _load_of(self, job: int | None, pid: int | None) -> Load | None:
+        if job is not None:
+            return self._jobs.load(job)
+        process = self._router.processes.get(pid) if pid is not None else None
+        return process.lane().current_load(None) if process and process.loads else None
+
+    def _vitals(self, vitals: notes.Vitals) -> None:
+        self._set(vitals=vitals)
+        load = self._load_of(vitals.job, vitals.pid)
+        if load and vitals.memory_bytes:
+            load.memory_bytes = max(load.memory_bytes or 0, vitals.memory_bytes)
+        latest = self._loads.all[-1] if self._loads.all else None
+        benchmarking = (
+            latest
+            if latest and latest.job and latest.job.target == "benchmark" and not latest.ended
+            else None
+        )
+        for running in filter(None, (load, benchmarking)):
+            if vitals.thermal_status and not running.throttled:
+                running.throttled, running.frozen = True, None
+
+    def _samples(self, samples: notes.Samples) -> None:
+        if samples.job is None and samples.pid is not None:
+            load = self._router.traced(samples.pid).lane().current_load(None)
+        else:
+            load = self._jobs.load(samples.job)
+        if (
+            load
+            and samples.values_us
+            and (series := load.latencies("litetop", samples.name, traced=samples.traced))
+        ):
+            for value in samples.values_us[:-1]:
+                series.add(value, warmup=samples.warmup)
+            series.add(samples.values_us[-1], samples.time, warmup=samples.warmup)
+
+    def _dropping(self, load: Load) -> None:
+        if self._on_drop:
+            self._on_drop(self._run(load, self._loads.dropped + 1))
+
+    def _run(self, load: Load, number: int) -> Run:
+        if load.frozen is None or load.frozen.id != number:
+            load.frozen = freeze_run(load, number, self._state.findings)
+        return load.frozen
+
+    def snapshot(self) -> Snapshot:
+        if self._snapshot is None:
+            first = self._loads.dropped + 1
+            runs = tuple(self._run(load, number) for number, load in enumerate(self._loads.all, first))
+            self._snapshot = replace(
+                self._state,
+                runs=runs,
+                runs_dropped=self._loads.dropped,
+                processes=tuple(
+                    Process(each.pid, each.name, each.alive) for each in self._router.processes.values()
+                ),
+                log=self._logbook.freeze(),
+                why_empty=None if runs else self._why_empty(),
+            )
+        return self._snapshot
+
+    def _why_empty(self) -> str:
+        package, router = self._router.package, self._router
+        if package and not router.processes:
+            others = [pid for pid, stranger in router.audience.strangers.items() if stranger.uses_tflite]
+            if others:
+                named = ", ".join(router.audience.names.get(pid, f"pid {pid}") for pid in others[:3])
+                return (
+                    f"No process is known to be {package}, but TFLite lines came from {plural(len(others), 'other')} "
+                    f"({named}). Check the name, or leave out the package."
+                )
+            return f"Nothing from {package} so far. Start the app and make it load its model."
+        return (
+            f"No TFLite or LiteRT {'load' if router.processes else 'line'} in this log. The runtime speaks only "
+            "while a model loads, so capture from before the app starts, with no tag or level filter. The app "
+            "may also use another runtime, such as ONNX Runtime or ExecuTorch, or the phone may hide INFO lines, "
+            "which `litetop doctor` checks."
+        )

@@ -1,0 +1,286 @@
+"""The lines of an attempt or a model that is going wrong: errors, exceptions and their reasons."""
+
+from collections.abc import Callable
+
+from ..parsers.delegates import UNKNOWN, WRAPPERS, Delegate, delegate_named, is_delegate_node
+from ..parsers.events import Failure, NodeFailure, Stage, Symptom, Thrown
+from ..parsers.records import Record
+from .attempts import AttemptState
+from .causes.catalog import CAUSES
+from .evidence import note_line
+from .loads import Load
+from .placement import Lane, name
+from .progress import is_setting_up
+
+EXCEPTION_BYTES = 511
+SAME_EXCEPTION_SECONDS = 5
+_STRAY_LINES = 8
+
+
+class OpenException:
+    """An exception whose message is still being printed."""
+
+    def __init__(self, event: Thrown, record: Record) -> None:
+        self.step = event.step
+        self.tag = record.tag
+        self.length = len(event.text.encode())
+        self.attempt: AttemptState | None = None
+        self.complete = False
+
+
+class Failures:
+    def __init__(self, lane: Lane) -> None:
+        self.exception: OpenException | None = None
+        self.erring: AttemptState | None = None
+        """The attempt whose error message may go on over the next lines."""
+        self._lane = lane
+        self._strays: list[tuple[Load, Record]] = []
+        """Errors that no table knows, which the next failure may show to be its cause."""
+        self._reasons: list[tuple[Symptom, Record]] = []
+        """Reasons in words that other software uses too, until a line of the runtime's follows them."""
+
+    def resolve(
+        self, delegate: Delegate, fits: Callable[[AttemptState], bool], record: Record
+    ) -> AttemptState:
+        thrown = self.exception
+        if thrown is None:
+            return self._lane.attempt(delegate, fits, record)
+        if thrown.attempt is None:
+            thrown.attempt = self._running(delegate) or self._first_heard_of(delegate, record)
+        elif delegate != UNKNOWN and thrown.attempt.delegate.id != delegate.id:
+            thrown.attempt = self._renamed(thrown.attempt, delegate, record)
+        self._lane.load_of(thrown.attempt)
+        return thrown.attempt
+
+    def _first_heard_of(self, delegate: Delegate, record: Record) -> AttemptState:
+        """In Java, a delegate's set-up may show for the first time in a later exception."""
+        self._lane.current_load(record).attempts.append(attempt := AttemptState(delegate))
+        return attempt
+
+    def _renamed(self, attempt: AttemptState, delegate: Delegate, record: Record) -> AttemptState:
+        """An exception names its delegate only part of the way through."""
+        if not attempt.is_unnamed:
+            if not attempt.claims and attempt.error is None and attempt.kernels is None:
+                attempt.failed_at, attempt.stage = None, Stage.CREATED  # it was only a guess
+            return self._lane.attempt(delegate, lambda known: known.stage < Stage.REPORTED, record)
+        earlier = next(self._lane.before(attempt), None)
+        if (
+            earlier
+            and earlier.delegate.id == delegate.id
+            and not (earlier.failed or self._lane.load_of(earlier).is_over)
+        ):
+            return self._lane.merge(attempt, earlier)
+        name(attempt, delegate)
+        return attempt
+
+    def _running(self, delegate: Delegate) -> AttemptState | None:
+        """An inference may fail on any thread, long after the load."""
+        attempt = self._lane.latest(delegate, anywhere=True)
+        return attempt if attempt and attempt.failed_at in (None, Stage.INVOKE) else None
+
+    def _being_applied(self, stage: Stage) -> AttemptState | None:
+        """The attempt that a line which names no delegate is about."""
+        load = self._lane.load or self._lane.blank_load(None)
+        candidates = [
+            attempt
+            for attempt in reversed(load.attempts)
+            if attempt.delegate.id != "flex"
+            and (attempt.failed or not (attempt.kernels or attempt.summary or attempt.ran))
+        ]
+        accelerators = [attempt for attempt in candidates if attempt.delegate.hardware != "cpu"]
+        on_cpu = [
+            attempt for attempt in candidates if attempt.failed or attempt.only_created or stage >= Stage.NODE
+        ]
+        furthest = max(accelerators or on_cpu, key=lambda attempt: attempt.stage, default=None)
+        return furthest or self._lane.created_elsewhere()
+
+    def failure(self, event: Failure, record: Record) -> None:
+        def fits(known: AttemptState) -> bool:
+            if known.failed:
+                return event.echo or event.stage >= known.stage
+            return known.stage <= Stage.BACKEND or (event.stage > known.stage and not known.ran)
+
+        delegate = UNKNOWN if event.name in WRAPPERS else delegate_named(event.name)
+        attempt = None
+        if self.exception is None:
+            if event.stage == Stage.INVOKE:
+                attempt = self._running(delegate)
+            elif delegate == UNKNOWN and (candidate := self._being_applied(event.stage)) and fits(candidate):
+                attempt = candidate
+        attempt = attempt or self.resolve(delegate_named(event.name), fits, record)
+        self._fail(attempt, event, record)
+
+    def _fail(self, attempt: AttemptState, event: Failure, record: Record) -> None:
+        self._lane.load_of(attempt)
+        strays = self.take_strays()
+        if event.echo and attempt.error is None:
+            for stray in strays:
+                attempt.fail(event.stage, strays[0].message.strip(), stray)
+        attempt.fail(event.stage, event.text, record, echo=event.echo)
+        self.take_reasons(attempt)
+        self.erring = None if event.echo else attempt
+        if self.exception and event.stage >= Stage.NODE and event.echo:
+            self.exception.complete = True
+
+    def node_failure(self, event: NodeFailure, record: Record) -> None:
+        attempts = self._lane.load.attempts if self._lane.load else []
+        is_kernel = is_delegate_node(event.name) or any(
+            claim.name == event.name for attempt in attempts for claim in attempt.claims
+        )
+        if is_kernel:
+            stage = Stage.INVOKE if event.invoking else Stage.NODE
+            self.failure(Failure(event.name, stage, event.text, echo=True), record)
+            return
+        strays = self.take_strays()
+        load = self._lane.current_load(record)
+        load.failed = True
+        for line in (*strays, record):
+            text = " ".join((*(stray.message.strip() for stray in strays[-1:]), event.text))
+            load.evidence.add("op-failed", line, {"op": event.name, "text": text})
+        if event.name.startswith("Flex") and "flex-op-missing" in load.evidence:
+            load.evidence.add("flex-op-missing", None, {"op": event.name})
+        if self.exception:
+            self.exception.complete = True
+        # Applying a delegate prepares every op first.
+        for attempt in load.attempts:
+            if attempt.only_created and attempt.delegate.hardware != "cpu" and not event.invoking:
+                attempt.fail(Stage.NODE, None, record, echo=True)
+
+    def thrown(self, event: Thrown, record: Record) -> None:
+        self.exception = thrown = OpenException(event, record)
+        if event.step != "apply":
+            load = (
+                self._failing_load("runtime-exception", record)
+                if event.step == "create"
+                else self._lane.current_load(record)
+            )
+            load.failed = True
+            load.evidence.add("runtime-exception", record, {"text": event.text})
+            return
+        attempt = self._being_applied(Stage.CHECKED) or self._failed_elsewhere()
+        on_cpu = attempt and attempt.delegate.hardware == "cpu" and not attempt.failed
+        if attempt is None or on_cpu or not _is_same_exception(attempt.exception, record):
+            attempt = self._lane.attempt(UNKNOWN, lambda _: False, record)
+        self._lane.load_of(attempt)
+        attempt.fail(Stage.REPORTED, None, record, echo=True)
+        thrown.attempt, attempt.exception = attempt, record
+
+    def _failed_elsewhere(self) -> AttemptState | None:
+        """An app may log an exception from another thread than the one that threw it."""
+        attempts = self._lane.current_load(None).attempts
+        return next((attempt for attempt in reversed(attempts) if attempt.failed), None)
+
+    def continue_exception(self, record: Record, *, understood: bool) -> None:
+        thrown = self.exception
+        assert thrown
+        thrown.length += len(record.message.encode()) + 1
+        if not understood and record.message.strip():
+            self.stray(record)
+        self.mark_if_cut()
+
+    def mark_if_cut(self) -> None:
+        if (thrown := self.exception) and thrown.attempt:
+            # Pasting loses a few newlines and spaces.
+            thrown.attempt.exception_cut = not thrown.complete and thrown.length >= EXCEPTION_BYTES - 12
+            self._lane.load_of(thrown.attempt)
+
+    def symptom(self, event: Symptom, record: Record, *, vouched: bool) -> None:
+        """`vouched` when the rest of its line is unmistakably the runtime's."""
+        if event.name is None:
+            self._model_symptom(event, record)
+        elif self.erring:
+            self._explain(self.erring, event, record)
+        elif vouched or self.exception or event.cause == "npu-library":
+            self._explain(self.resolve(delegate_named(event.name), is_setting_up, record), event, record)
+        else:
+            self._reasons = [*self._reasons[-_STRAY_LINES:], (event, record)]
+
+    def _explain(self, attempt: AttemptState, event: Symptom, record: Record) -> None:
+        self._lane.load_of(attempt)
+        attempt.evidence.add(event.cause, record, event.values)
+        attempt.saw(Stage.CREATED, record)
+        # A missing OpenCL is what ended the attempt only if the error itself says so.
+        if event.cause != "opencl-unavailable" or record in attempt.error_lines:
+            attempt.root_cause = attempt.root_cause or event.cause
+
+    def take_reasons(self, attempt: AttemptState) -> None:
+        for event, record in self._reasons:
+            if delegate_named(event.name).id == attempt.delegate.id:
+                self._explain(attempt, event, record)
+        self._reasons = []
+
+    def _model_symptom(self, event: Symptom, record: Record) -> None:
+        kind = CAUSES[event.cause].kind
+        if kind == "load":
+            load = self._failing_load(event.cause, record)
+        elif kind == "setup":
+            load = (
+                self._lane.load
+                if self._lane.load and not self._lane.load.is_over
+                else self._lane.blank_load(record)
+            )
+        else:
+            load = self._lane.current_load(record)
+        load.frozen = None
+        load.evidence.add(event.cause, record, event.values)
+        if kind == "outcome" and not load.any_failure and (attempt := self._being_applied(Stage.CHECKED)):
+            if attempt.delegate.hardware != "cpu" and not attempt.confirmed:
+                self._fail(attempt, Failure(None, Stage.REPORTED, event.values["text"], echo=True), record)
+                attempt.error = attempt.error or event.values["text"]
+                return
+        load.failed |= kind in ("load", "run") or (kind == "outcome" and not load.any_failure)
+
+    def _failing_load(self, cause: str, record: Record) -> Load:
+        """A model that cannot be read is a new load, unless this repeats the last failure."""
+        load = self._lane.load
+        if (
+            load
+            and load.failed
+            and (cause in load.evidence or cause == "runtime-exception" or self.exception)
+        ):
+            load.frozen = None
+            return load
+        return self._lane.blank_load(record)
+
+    def stray(self, record: Record) -> None:
+        """An error line that no table knows. It stands as raw text until a failure claims it."""
+        if self.erring:
+            if (self.erring.error or "").endswith(":"):
+                self.erring.error = f"{self.erring.error} {record.message.strip()}"
+            note_line(self.erring.error_lines, record)
+            self._lane.load_of(self.erring)
+            return
+        load = self._lane.load or self._lane.current_load(record)
+        load.evidence.add("unrecognised-error", record)
+        load.frozen = None
+        self._strays = [*self._strays[-_STRAY_LINES:], (load, record)]
+
+    def take_strays(self) -> list[Record]:
+        strays, self._strays = self._strays, []
+        for load, record in strays:
+            finding = load.evidence.get("unrecognised-error")
+            if finding and record in finding.lines:
+                finding.lines.remove(record)
+                load.frozen = None
+                if not finding.lines:
+                    del load.evidence["unrecognised-error"]
+        return [record for _, record in strays]
+
+    def moved_on(self) -> None:
+        """A line of ordinary progress ends whatever error was being printed."""
+        self.exception = self.erring = None
+        self._strays, self._reasons = [], []
+
+
+def _is_same_exception(earlier: Record | None, record: Record) -> bool:
+    """Apps log one exception several times: its message, its trace, and again as a cause."""
+    if earlier is None:
+        return True
+    if (
+        earlier.time is not None
+        and record.time is not None
+        and record.time - earlier.time > SAME_EXCEPTION_SECONDS
+    ):
+        return False
+    first, second = (line.message.partition("Internal error: ")[2].strip() for line in (earlier, record))
+    return first[:100].startswith(second[:100]) or second[:100].startswith(first[:100])

@@ -1,0 +1,115 @@
+"""What is known so far of one load of one model, and the list of all of them."""
+
+from collections.abc import Callable
+
+from ..parsers.records import Record
+from .attempts import AttemptState
+from .benchmarks import BenchmarkState
+from .evidence import Evidence
+from .latency import Latencies
+from .notes import JobEnded, JobStarted, OutputCheck
+from .snapshot import Run
+
+MAX_RUNS = 1_000
+MAX_SERIES = 64
+DETAILED_RUNS = 50
+"""Older runs keep their statistics and only a few of their samples."""
+_SAMPLES_OF_AN_OLD_RUN = 32
+
+
+class Load:
+    def __init__(self) -> None:
+        self.pid: int | None = None
+        self.process: str | None = None
+        self.first: Record | None = None
+        self.attempts: list[AttemptState] = []
+        self.evidence = Evidence()
+        """About the model as a whole."""
+        self.series: dict[tuple[str, str], Latencies] = {}
+        self.benchmark = BenchmarkState()
+        self.options: dict[str, str] = {}
+        self.model_name: str | None = None
+        self.runtime: str | None = None
+        self.tool = False
+        self.built = False
+        """The log has said that the interpreter is ready."""
+        self.failed = False
+        """Of the model itself. A delegate's failure is its attempt's."""
+        self.retried = False
+        self.after_failure: str | None = None
+        """The delegate whose failure came just before this load."""
+        self.throttled = False
+        self.memory_bytes: int | None = None
+        self.job: JobStarted | None = None
+        self.ended: JobEnded | None = None
+        self.outputs: OutputCheck | None = None
+        self.frozen: Run | None = None
+        """None whenever something has changed."""
+
+    @property
+    def any_failure(self) -> bool:
+        return self.failed or any(attempt.failed for attempt in self.attempts)
+
+    @property
+    def is_over(self) -> bool:
+        """No further delegate can be applied to it."""
+        return self.built or self.failed or bool(self.series) or self.benchmark.finished
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.is_over and all(attempt.only_created for attempt in self.attempts)
+
+    @property
+    def is_one_model(self) -> bool:
+        """Whatever its process logs is about this load."""
+        if self.job and self.job.target != "app":
+            return True
+        return self.tool and not self.benchmark.finished and not self.any_failure
+
+    @property
+    def model_nodes(self) -> int | None:
+        """Later delegates count each earlier partition as one node, so only the first total is the model's."""
+        counted = (attempt.nodes() for attempt in self.attempts)
+        return next((total for taken, total in counted if taken is not None), None)
+
+    def latencies(self, tag: str, name: str, *, traced: bool = False) -> Latencies | None:
+        key = (tag, name)
+        if key not in self.series:
+            if len(self.series) >= MAX_SERIES:
+                self.evidence.add("too-many-series", None, {"limit": str(MAX_SERIES)})
+                return None
+            taken = any(series.name == name for series in self.series.values())
+            self.series[key] = Latencies(f"{name} ({tag})" if taken else name, traced=traced)
+            self.confirm(ran=True)
+        return self.series[key]
+
+    def confirm(self, *, ran: bool = False) -> None:
+        for attempt in self.attempts:
+            attempt.confirmed = True
+            attempt.ran |= ran
+        self.frozen = None
+
+
+class Loads:
+    """In log order. Past `MAX_RUNS`, the oldest is handed to `on_drop` and forgotten."""
+
+    def __init__(self, on_drop: Callable[[Load], None]) -> None:
+        self.all: list[Load] = []
+        self.dropped = 0
+        self._on_drop = on_drop
+
+    def add(self) -> Load:
+        self.all.append(load := Load())
+        if len(self.all) > DETAILED_RUNS:
+            old = self.all[-DETAILED_RUNS - 1]
+            old.frozen = None
+            for series in old.series.values():
+                series.compact(_SAMPLES_OF_AN_OLD_RUN)
+        if len(self.all) > MAX_RUNS:
+            self._on_drop(self.all.pop(0))
+            self.dropped += 1
+        return load
+
+    def discard(self, load: Load) -> None:
+        if load in self.all:
+            self.all.remove(load)

@@ -1,0 +1,209 @@
+"""One process that uses TFLite: its threads, its loads, its staying alive and its crash."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from ..parsers import events
+from ..parsers.delegates import delegate_named
+from ..parsers.events import Stage
+from ..parsers.markers import RUNTIME_TAGS
+from ..parsers.reading import Reading
+from ..parsers.records import Record
+from ..parsers.timings import UserPattern
+from .attempts import AttemptState
+from .loads import Load, Loads
+from .logbook import Role
+from .placement import REMEMBERED, Lane
+from .stopwatch import Stopwatch
+from .threads import ThreadReader
+
+CONFIRM_SECONDS = 30
+REBUILDS, REBUILD_SECONDS = 5, 60
+MAX_THREADS = 256
+_FROM_ANY_TAG = ("lines-dropped", "no-gl-context")
+
+
+class ProcessState:
+    def __init__(self, pid: int | None, all_loads: Loads, new_load: Callable[["ProcessState"], Load]) -> None:
+        self.pid = pid
+        self.name: str | None = None
+        self.alive = True
+        self.proven = False
+        """False while only the wording of its timings suggests TFLite."""
+        self.loads: deque[Load] = deque(maxlen=REMEMBERED)
+        self._all_loads = all_loads
+        self._new_load = new_load
+        self._threads: dict[int | None, tuple[ThreadReader, Stopwatch]] = {}
+        self._last_speaker: int | None = None
+        self._may_confirm_at: float | None = None
+
+    def lane(self, tid: int | None = None) -> Lane:
+        return self._thread(tid)[0].lane
+
+    def _thread(self, tid: int | None) -> tuple[ThreadReader, Stopwatch]:
+        if tid is None:
+            tid = self._last_speaker
+        if tid not in self._threads:
+            if len(self._threads) >= MAX_THREADS:
+                del self._threads[next(iter(self._threads))]
+            lane = Lane(self.loads, self._begin_load, self._discard)
+            self._threads[tid] = ThreadReader(lane), Stopwatch(lane)
+        return self._threads[tid]
+
+    def read(self, record: Record, reading: Reading, patterns: Sequence[UserPattern]) -> Role:
+        reader, stopwatch = self._thread(record.tid)
+        if reading.events and (role := self._read_android(record, reading.events[0], stopwatch)):
+            return role
+        if reader.read(record, reading):
+            if record.tid is not None:
+                self._last_speaker = record.tid
+            if record.time is not None and self._may_confirm_at is None:
+                self._may_confirm_at = record.time + CONFIRM_SECONDS
+            self._notice_rebuilds(reader.lane.load)
+            if reading.events or not stopwatch.read(record, patterns):
+                return "runtime"
+            return "timing"
+        if stopwatch.read(record, patterns):
+            return "timing"
+        return "runtime" if record.tag in RUNTIME_TAGS else "app"
+
+    def _read_android(self, record: Record, event: events.Event, stopwatch: Stopwatch) -> Role | None:
+        match event:
+            case events.Repeated(times):
+                return "timing" if stopwatch.repeat(times, record) else "app"
+            case events.Crash(signal):
+                self._crashed(signal, record)
+            case events.CrashFrame(library):
+                self._crashed_in(library, record)
+            case events.Symptom(cause) if cause in _FROM_ANY_TAG:
+                if not self.loads or (cause == "no-gl-context" and self.loads[-1].series):
+                    return "app"
+                self.loads[-1].evidence.add(cause, record)
+                self.loads[-1].frozen = None
+            case _:
+                return None
+        return "runtime"
+
+    def rename(self, name: str) -> None:
+        self.name = name
+        for load in self.loads:
+            load.pid, load.process, load.frozen = self.pid, name, None
+
+    def lived_until(self, time: float | None) -> bool:
+        """Confirm each attempt that the process has outlived by long enough. True if there was one."""
+        if time is None or self._may_confirm_at is None or time < self._may_confirm_at:
+            return False
+        confirmed, waiting = False, []
+        for load in self.loads:
+            for attempt in load.attempts:
+                if attempt.confirmed or attempt.failed or attempt.only_created or attempt.last_time is None:
+                    continue
+                if time - attempt.last_time >= CONFIRM_SECONDS:
+                    attempt.confirmed, load.frozen, confirmed = True, None, True
+                else:
+                    waiting.append(attempt.last_time + CONFIRM_SECONDS)
+        self._may_confirm_at = min(waiting, default=None)
+        return confirmed
+
+    def forget_pairs(self) -> None:
+        for _, stopwatch in self._threads.values():
+            stopwatch.forget()
+
+    def _begin_load(self, record: Record | None) -> Load:
+        load = self._new_load(self)
+        load.pid, load.process, load.first, load.frozen = self.pid, self.name, record, None
+        if (
+            self.loads
+            and (last := self.loads[-1]).any_failure
+            and not (last.tool or last.job is load.job is not None)
+        ):
+            last.retried, last.frozen = True, None
+            failed = (
+                attempt.delegate.title
+                for attempt in last.attempts
+                if attempt.failed and attempt.delegate.hardware != "cpu"
+            )
+            load.after_failure = next(failed, None)
+        self.loads.append(load)
+        return load
+
+    def _discard(self, load: Load) -> None:
+        self._all_loads.discard(load)
+        if load in self.loads:
+            index = self.loads.index(load)
+            del self.loads[index]
+            if 0 < index == len(self.loads):
+                self.loads[-1].retried, self.loads[-1].frozen = False, None
+
+    def _notice_rebuilds(self, load: Load | None) -> None:
+        if (
+            load is None
+            or len(self.loads) < REBUILDS
+            or load.tool
+            or load.job
+            or "interpreter-rebuilt" in load.evidence
+        ):
+            return
+        if not load.attempts or not load.attempts[0].claims:
+            return
+        now = load.first.time if load.first else None
+        same = [
+            other.attempts[0].lines[-1]
+            for other in self.loads
+            if other.attempts and other.attempts[0].claims == load.attempts[0].claims
+            and (now is None or other.first is None or now - (other.first.time or now) <= REBUILD_SECONDS)
+        ]  # fmt: skip
+        if len(same) >= REBUILDS:
+            for record in same[-REBUILDS:]:
+                load.evidence.add("interpreter-rebuilt", record, {"times": str(len(same))})
+
+    def _delegated(self) -> tuple[Load, AttemptState] | None:
+        """The latest load with a delegate, and the attempt that a crash would most likely be in."""
+        load = next((load for load in reversed(self.loads) if load.attempts), None)
+        if load is None:
+            return None
+        load.frozen = None
+        ranked = reversed(load.attempts)
+        return load, max(
+            ranked, key=lambda attempt: (attempt.delegate.hardware != "cpu", not attempt.only_created)
+        )
+
+    def _crashed(self, signal: str, record: Record) -> None:
+        self.alive = self.pid is None  # a console's log may go on with the next command
+        if (found := self._delegated()) is None:
+            self.lane(record.tid).current_load(record).evidence.add(
+                "process-crashed", record, {"signal": signal}
+            )
+            return
+        load, suspect = found
+        unconfirmed = [
+            attempt for attempt in load.attempts if not attempt.confirmed and not attempt.only_created
+        ]
+        on_console = record.pid is None and not record.tag
+        unfinished = (load.tool or on_console) and not (load.series or load.benchmark.finished)
+        attempt = suspect if suspect.failed or not unconfirmed else unconfirmed[-1]
+        attempt.evidence.add("native-crash", record, {"signal": signal})
+        if attempt.outcome() != "unused" and (not attempt.confirmed or unfinished):
+            _fail_by_crash(attempt, record)
+
+    def _crashed_in(self, library: str, record: Record) -> None:
+        """A frame inside the runtime ties the crash to it, however long it had worked."""
+        load = self.lane().current_load(record)
+        crash = load.evidence.pop("process-crashed", None)
+        named = delegate_named(library)
+        if (found := self._delegated()) is None and named.id == "other":
+            load.failed, evidence = True, load.evidence
+        else:
+            attempt = found[1] if found else self.lane().attempt(named, lambda _: False, record)
+            attempt = next((other for other in load.attempts if "native-crash" in other.evidence), attempt)
+            _fail_by_crash(attempt, record)
+            evidence = attempt.evidence
+        for line in crash.lines if crash else ():
+            evidence.add("native-crash", line, crash.values if crash else None)
+        evidence.add("native-crash", record, {"library": library})
+
+
+def _fail_by_crash(attempt: AttemptState, record: Record) -> None:
+    if not attempt.failed:
+        attempt.fail(Stage.REPORTED, record.message.strip(), record)
+        attempt.root_cause = "native-crash"

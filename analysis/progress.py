@@ -1,0 +1,195 @@
+"""The lines of an attempt that is going well: creation, refusals, counts, backend and summary."""
+
+from collections.abc import Callable
+
+from ..parsers.delegates import WRAPPERS, Delegate, delegate_named
+from ..parsers.events import Backend, Counts, Created, Kernels, Refusal, Stage, Summary
+from ..parsers.records import Record
+from .attempts import MAX_REFUSALS, AttemptState
+from .placement import Lane
+
+GPU = delegate_named("GPU")
+SUBGRAPH_GAP_SECONDS = 0.05
+
+Resolve = Callable[[Delegate, Callable[[AttemptState], bool], Record], AttemptState]
+
+
+def is_setting_up(attempt: AttemptState) -> bool:
+    return attempt.stage < Stage.KERNELS
+
+
+class Progression:
+    """`resolve` finds the attempt for a line; inside an exception that is the attempt it repeats."""
+
+    def __init__(self, lane: Lane, resolve: Resolve) -> None:
+        self.block: AttemptState | None = None
+        """The attempt whose list of refused ops is being printed."""
+        self._lane = lane
+        self._resolve = resolve
+        self._loose: list[tuple[Refusal, Record]] = []
+        """Refusals with no heading, as at the start of an excerpt."""
+
+    def created(self, event: Created, record: Record) -> None:
+        delegate, load = delegate_named(event.name), self._lane.load
+        in_tool = bool(load and load.is_one_model)
+        attempt = self._wrapped() if event.name in WRAPPERS else None
+        if attempt is None:
+            if (
+                event.name in WRAPPERS
+                and load
+                and (inside := delegate_named(load.options.get("external"))).hardware
+            ):
+                delegate = inside
+            attempt = self._lane.attempt(
+                delegate, lambda known: known.only_created or (in_tool and not known.failed), record
+            )
+        attempt.backend = attempt.backend or event.backend
+        attempt.saw(Stage.CREATED, record)
+        if delegate.id == "xnnpack":
+            self._confirm_earlier(attempt, record)
+
+    def refusals_began(self, name: str, record: Record) -> None:
+        self.block = self._resolve(
+            delegate_named(name), lambda known: known.stage < Stage.REFUSALS and not known.failed, record
+        )
+        self.block.block_open = Stage.SPLIT not in self.block.counts
+        self.block.saw(Stage.REFUSALS, record)
+        self.block.evidence.add("unsupported-ops", record)
+        self._loose.clear()
+
+    def refusal(self, event: Refusal, record: Record) -> None:
+        if self.block:
+            self._lane.load_of(self.block)
+            self.block.refuse(event.op, event.reason)
+            self.block.evidence.add("unsupported-ops", record)
+        elif len(self._loose) < MAX_REFUSALS:
+            self._loose.append((event, record))
+
+    def split(self, event: Counts, record: Record, *, repeated: bool) -> None:
+        attempt = self._resolve(GPU, lambda known: known.stage < Stage.SPLIT and not known.failed, record)
+        attempt.block_open = False
+        for refusal, line in self._loose:
+            attempt.refuse(refusal.op, refusal.reason)
+            attempt.evidence.add("unsupported-ops", line)
+        self._loose.clear()
+        attempt.evidence.add("unsupported-ops", record)
+        attempt.saw(Stage.SPLIT, record)
+        if not (repeated and Stage.SPLIT in attempt.counts):
+            attempt.count(event)
+
+    def counts(self, event: Counts, record: Record) -> None:
+        delegate = delegate_named(event.name)
+        attempt = self._lane.attempt(delegate, lambda known: _accepts(known, event), record)
+        if not attempt.counts.get(event.stage):
+            earlier = next(
+                (other for other in self._lane.before(attempt) if other.delegate.id == delegate.id), None
+            )
+            if earlier and _is_next_subgraph(earlier, event) and not self._lane.load_of(earlier).is_over:
+                attempt = self._lane.merge(attempt, earlier)
+        is_first = not any(attempt.counts.get(stage) for stage in (Stage.SUPPORTED, Stage.REPLACING))
+        attempt.count(event)
+        attempt.saw(event.stage, record)
+        attempt.reports_kernels |= event.name == "TfLiteGpuDelegateV2"
+        if delegate.id == "gpu":
+            for refusal, _ in self._loose:
+                attempt.refuse(refusal.op, refusal.reason)
+        self._loose.clear()
+        if is_first:
+            self._lane.settle(attempt, event, record)
+            self._confirm_earlier(attempt, record)
+
+    def _confirm_earlier(self, attempt: AttemptState, record: Record) -> None:
+        """The thread went on to another delegate, so the last one held, unless this looks like a retry."""
+        earlier = next(self._lane.before(attempt), None)
+        if earlier is None or earlier.confirmed:
+            return
+        same_load = self._lane.load_of(earlier) is self._lane.load_of(attempt)
+        # XNNPACK's creation comes before its count, which may yet show that the whole model was retried.
+        if (
+            attempt.only_created
+            and earlier.claims
+            and not earlier.reports_kernels
+            and earlier.delegate.id != "gpu"
+        ):
+            return
+        retried = earlier.delegate.id != attempt.delegate.id and earlier.nodes()[1] == attempt.nodes()[1]
+        if same_load or not retried:
+            earlier.confirmed = True
+            if same_load and earlier.ready is None:
+                earlier.ready = record.time
+
+    def backend(self, event: Backend, record: Record) -> AttemptState:
+        fits = is_setting_up if event.stage == Stage.BACKEND else lambda known: known.only_created
+        attempt = self._resolve(GPU, fits, record)
+        if event.fallback and not attempt.fell_back:
+            attempt.fell_back, attempt.root_cause = True, None  # what stopped OpenCL did not stop the attempt
+        attempt.backend = event.backend
+        # Ahead of its model's lines, a backend must not close the stages before it.
+        attempt.saw(event.stage if attempt.stage > Stage.CREATED else Stage.CHECKED, record)
+        attempt.has_backend = event.stage == Stage.BACKEND
+        return attempt
+
+    def kernels(self, event: Kernels, record: Record) -> None:
+        attempt = self._lane.attempt(
+            GPU, lambda known: known.kernels is None and is_setting_up(known), record
+        )
+        earlier = next((other for other in self._lane.before(attempt) if other.delegate.id == "gpu"), None)
+        if earlier and _adds_to(earlier, attempt, event.kernels) and not self._lane.load_of(earlier).is_over:
+            attempt = self._lane.merge(attempt, earlier)
+        attempt.kernels, attempt.ready = event.kernels, record.time
+        attempt.confirmed = True
+        attempt.saw(Stage.KERNELS, record)
+        if event.kernels == 0 and (attempt.nodes()[0] or attempt.has_backend or attempt.failed):
+            attempt.fail(Stage.KERNELS, None, record, echo=True)
+
+    def summary(self, event: Summary, record: Record) -> None:
+        attempt = self._wrapped() if event.name in WRAPPERS else None
+        attempt = attempt or self._lane.attempt(
+            delegate_named(event.name), lambda known: known.stage < Stage.REPORTED, record
+        )
+        attempt.summary, attempt.confirmed = event, True
+        attempt.kernels = attempt.kernels if event.kernels is None else event.kernels
+        attempt.saw(Stage.REPORTED, record)
+        self._lane.load_of(attempt).tool = True
+
+    def _wrapped(self) -> AttemptState | None:
+        """The delegate inside one of benchmark_model's wrappers, if a line has shown it."""
+        attempts = self._lane.load.attempts if self._lane.load else []
+        open_ones = (known for known in reversed(attempts) if known.stage < Stage.REPORTED)
+        return next((known for known in open_ones if known.delegate.hardware != "cpu"), None)
+
+
+def _accepts(attempt: AttemptState, counts: Counts) -> bool:
+    if logged := attempt.counts.get(counts.stage):
+        return _follows(logged[-1], counts) and attempt.stage < Stage.NODE
+    refused_all = any(split.nodes == 0 for split in attempt.counts.get(Stage.SPLIT, []))
+    if refused_all and not counts.subgraph:
+        return False
+    # Some delegates fail, or print their other count, before the `Replacing` line.
+    return attempt.stage <= Stage.REPLACING or (attempt.stage == Stage.INIT and attempt.delegate.id == "npu")
+
+
+def _follows(earlier: Counts, counts: Counts) -> bool:
+    return earlier.subgraph is not None and counts.subgraph is not None and counts.subgraph > earlier.subgraph
+
+
+def _is_next_subgraph(earlier: AttemptState, counts: Counts) -> bool:
+    logged = earlier.counts.get(counts.stage)
+    return bool(logged) and _follows(logged[-1], counts) and earlier.stage < Stage.NODE
+
+
+def _adds_to(earlier: AttemptState, attempt: AttemptState, kernels: int) -> bool:
+    """Before subgraphs were numbered, only the running count of kernels ties them together."""
+    if not earlier.kernels or earlier.failed or earlier.summary:
+        return False
+    if (
+        attempt.began is not None
+        and earlier.ready is not None
+        and attempt.began - earlier.ready > SUBGRAPH_GAP_SECONDS
+    ):
+        return False
+    if attempt.nodes()[0] == 0:
+        return kernels == earlier.kernels
+    numbered = any(claim.subgraph is not None for claim in attempt.claims)
+    reloaded = bool(attempt.claims) and attempt.claims == earlier.claims
+    return kernels == earlier.kernels + 1 and not numbered and not reloaded

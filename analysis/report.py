@@ -1,0 +1,126 @@
+"""A snapshot as the JSON that scripts rely on. Keys may be added, never renamed or removed."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from .compare import Comparison, compare_runs, previous_run
+from .snapshot import Attempt, Cause, Run, Series, Snapshot
+
+SCHEMA = 1
+Json = dict[str, Any]
+
+
+def report_json(snapshot: Snapshot, runs: Sequence[Run] | None = None) -> Json:
+    runs = snapshot.runs if runs is None else runs
+    return {
+        "schema": SCHEMA,
+        "runs": [_run(run) for run in runs],
+        "attempts": [_attempt(run, attempt) for run in runs for attempt in run.attempts],
+        "causes": [_cause(run, cause) for run in runs for cause in run.causes],
+        "benchmarks": [{"run": run.id, **asdict(run.benchmark)} for run in runs if run.benchmark],
+        "timings": [_timing(run, series) for run in runs for series in run.series],
+        "profiles": [{"run": run.id, **_lists(asdict(run.profile))} for run in runs if run.profile],
+        "runs_dropped": snapshot.runs_dropped,
+        "gaps": [gap.reason for gap in snapshot.gaps],
+        "note": None if snapshot.runs else snapshot.why_empty,
+    }
+
+
+def run_json(snapshot: Snapshot, run: Run) -> Json:
+    """One line of `run --json`."""
+    job, baseline = run.job, previous_run(snapshot.runs, run)
+    return {
+        **report_json(snapshot, [run]),
+        "model": {"path": job.model.path, "sha256": job.model.sha256, "size": job.model.size}
+        if job
+        else None,
+        "comparison": comparison_json(compare_runs(baseline, run)) if baseline else None,
+        "outputs": _outputs(run),
+    }
+
+
+def comparison_json(comparison: Comparison) -> Json:
+    return _lists(asdict(comparison))
+
+
+def _lists(value: Any) -> Any:
+    """So that the result equals what a reader of the JSON gets."""
+    if isinstance(value, dict):
+        return {key: _lists(item) for key, item in value.items()}
+    return [_lists(item) for item in value] if isinstance(value, tuple | list) else value
+
+
+def _outputs(run: Run) -> Json | None:
+    check = run.outputs
+    return check and {"status": check.status, "summary": check.summary, "details": list(check.details)}
+
+
+def _run(run: Run) -> Json:
+    job = run.job
+    return {
+        "id": run.id,
+        "pid": run.pid,
+        "process": run.process,
+        "runs_on": run.runs_on,
+        "coverage": run.coverage,
+        "verdict": run.verdict,
+        "confirmed": run.confirmed,
+        "failed": run.failed,
+        "retried": run.retried,
+        "requested": run.requested,
+        "model_name": run.model_name,
+        "sha256": job.model.sha256 if job else None,
+        "target": job.target if job else None,
+        "label": job.label if job else None,
+        "remark": (job.remark or None) if job else None,
+        "status": run.ended.status if run.ended else None,
+        "runtime": run.runtime,
+        "setup_us": run.setup_us,
+        "memory_bytes": run.memory_bytes,
+        "throttled": run.throttled,
+    }
+
+
+def _attempt(run: Run, attempt: Attempt) -> Json:
+    return {
+        "run": run.id,
+        "delegate": attempt.delegate,
+        "title": attempt.title,
+        "outcome": attempt.outcome,
+        "confirmed": attempt.confirmed,
+        "backend": attempt.backend,
+        "backend_fallback": attempt.backend_fallback,
+        "nodes_delegated": attempt.nodes_delegated,
+        "nodes_total": attempt.nodes_total,
+        "partitions": attempt.partitions,
+        "kernels": attempt.kernels,
+        "subgraphs": attempt.subgraphs,
+        "unsupported_ops": list(attempt.unsupported_ops),
+        "refusals": [{"op": refusal.op, "reason": refusal.reason} for refusal in attempt.refused],
+        "cut": attempt.cut,
+        "setup_us": attempt.setup_us,
+        "error": attempt.error,
+        "origin": attempt.origin,
+        "lines": list(attempt.lines),
+    }
+
+
+def _cause(run: Run, cause: Cause) -> Json:
+    return {
+        "run": run.id,
+        "id": cause.id,
+        "severity": cause.severity,
+        "summary": cause.summary,
+        "explanation": cause.explanation,
+        "fix": cause.fix,
+        "link": cause.link,
+        "inferred": cause.inferred,
+        "lines": [record.line for record in cause.evidence],
+        "echo_lines": [record.line for record in cause.echoes],
+    }
+
+
+def _timing(run: Run, series: Series) -> Json:
+    fields = {name: value for name, value in vars(series).items() if name != "recent_us"}
+    return {"run": run.id, **fields, "count": series.count or None}

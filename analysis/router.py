@@ -1,0 +1,229 @@
+"""Sends each record to its process, once that process is known to use TFLite."""
+
+from collections.abc import Callable
+
+from ..parsers import events
+from ..parsers.markers import RUNTIME_TAGS, has_marker
+from ..parsers.reading import Reading, read
+from ..parsers.records import Record
+from ..parsers.timings import UserPattern, is_common_timing
+from .audience import Audience, is_of_package
+from .loads import Load, Loads
+from .logbook import LogLine
+from .notes import ProcessSeen
+from .processes import ProcessState
+
+MAX_PROCESSES = 1_000
+
+
+class Router:
+    def __init__(
+        self,
+        loads: Loads,
+        new_load: Callable[[ProcessState], Load],
+        keep: Callable[[LogLine | ProcessSeen], None],
+    ) -> None:
+        self.package: str | None = None
+        self.patterns: list[UserPattern] = []
+        self.processes: dict[int | None, ProcessState] = {}
+        self.audience = Audience()
+        self._loads, self._new_load, self._keep = loads, new_load, keep
+        self._speaker: ProcessState | None = None
+        """The last to log a line of the runtime's, whom a line with no pid most likely continues."""
+        self._prologue: list[Record] = []
+        self._anonymous_name: tuple[events.ProcessNamed, Record] | None = None
+        self._any_proven = False
+        self._tombstone: tuple[int | None, int] | None = None
+        """The pid that is printing a tombstone, and the pid that it is about."""
+
+    def route(self, record: Record) -> None:
+        pid = record.pid
+        process = self.processes.get(pid) if pid is not None else self._speaker
+        if process is None and pid is not None and not self._may_matter(record):
+            stranger = self.audience.stranger(pid)
+            (stranger.marked if stranger.uses_tflite else stranger.other).append(record)
+            return
+        reading = read(record.message)
+        if reading.events and self._is_about_another_process(record, reading):
+            return
+        if pid is None:
+            process = self._for_anonymous(record, reading)
+        elif process is None:
+            process = self._for_stranger(pid, record, reading)
+        if process:
+            self.deliver(process, record, reading)
+
+    def _may_matter(self, record: Record) -> bool:
+        return has_marker(record) or bool(self.patterns) or bool(self.package and record.process)
+
+    def deliver(self, process: ProcessState, record: Record, reading: Reading) -> None:
+        if record.process and process.name is None:
+            process.rename(record.process)
+        outlived = process.lived_until(record.time)
+        role = process.read(record, reading, self.patterns)
+        if role == "runtime" and record.job is None:
+            self._speaker = process
+            if not process.proven and _is_proof(record, reading):
+                self._prove(process)
+        if outlived and role == "app":
+            self._vouch_for(process, record.time)
+        self._keep(LogLine(record, role))
+
+    def _vouch_for(self, process: ProcessState, time: float | None = None) -> None:
+        """Say in a note what otherwise only lines outside a bug report would show."""
+        self._keep(ProcessSeen(process.pid or 0, process.name or "", time))
+
+    def _for_anonymous(self, record: Record, reading: Reading) -> ProcessState | None:
+        starts_tool = any(isinstance(event, events.LoadBegan) and event.tool for event in reading.events)
+        if self._speaker and not starts_tool:
+            return self._speaker
+        if None in self.processes:
+            return self.processes[None]
+        if not (_is_proof(record, reading) or self._is_timing(record) or self._speaker):
+            self._prologue = [*self._prologue[-200:], record]
+            return None
+        self._speaker = process = self._admit(
+            None, proven=_is_proof(record, reading) or self._fits_pattern(record)
+        )
+        if named := self._anonymous_name:
+            process.pid, process.name = named[0].pid, named[0].name
+            self._keep(LogLine(named[1], "runtime"))
+        prologue, self._prologue = self._prologue, []
+        for earlier in prologue:
+            self.deliver(process, earlier, read(earlier.message))
+        return process
+
+    def _for_stranger(self, pid: int, record: Record, reading: Reading) -> ProcessState | None:
+        if record.process:
+            self.audience.name(pid, record.process)
+        proof = _is_proof(record, reading) or self._fits_pattern(record)
+        if self.package:
+            if is_of_package(self.audience.names.get(pid, ""), self.package):
+                return self._admit(pid, proven=True)
+        elif proof or (not self._any_proven and is_common_timing(record.message)):
+            return self._admit(pid, proven=proof)
+        stranger = self.audience.stranger(pid)
+        stranger.uses_tflite |= proof
+        (stranger.marked if stranger.uses_tflite or has_marker(record) else stranger.other).append(record)
+        return None
+
+    def _is_timing(self, record: Record) -> bool:
+        return is_common_timing(record.message) or self._fits_pattern(record)
+
+    def _fits_pattern(self, record: Record) -> bool:
+        return any(True for pattern in self.patterns for _ in pattern.read(record.message))
+
+    def _admit(self, pid: int | None, *, proven: bool) -> ProcessState:
+        if len(self.processes) >= MAX_PROCESSES:
+            del self.processes[min(self.processes, key=lambda old: self.processes[old].alive)]
+        process = self.processes[pid] = ProcessState(pid, self._loads, self._new_load)
+        if proven:
+            self._prove(process)
+        if pid is None:
+            return process
+        if name := self.audience.names.get(pid):
+            process.rename(name)
+            self._vouch_for(process)
+        if stranger := self.audience.strangers.pop(pid, None):
+            marked = set(stranger.marked)
+            for record in sorted((*marked, *stranger.other), key=lambda record: record.line):
+                if record in marked:
+                    self.deliver(process, record, read(record.message))
+                else:
+                    self._keep(LogLine(record, "app"))
+        return process
+
+    def _prove(self, process: ProcessState) -> None:
+        """A timing's wording stands in for proof only while no process has given any."""
+        process.proven = True
+        if not self._any_proven:
+            self._any_proven = True
+            for pid, other in list(self.processes.items()):
+                if not other.proven:
+                    del self.processes[pid]
+                    self._speaker = None if self._speaker is other else self._speaker
+                    for load in other.loads:
+                        self._loads.discard(load)
+
+    def traced(self, pid: int) -> ProcessState:
+        """The runtime's trace sections prove a process as well as its log lines do."""
+        return self.processes.get(pid) or self._admit(pid, proven=True)
+
+    def seen(self, note: ProcessSeen) -> bool:
+        """Whether the note told us anything."""
+        process = self.processes.get(note.pid or None)
+        if note.name and note.pid:
+            self.audience.name(note.pid, note.name)
+        if process is None:
+            if self.package and is_of_package(note.name, self.package):
+                self._admit(note.pid, proven=True)
+            return False
+        renamed = bool(note.name) and note.name != process.name
+        if renamed:
+            process.rename(note.name)
+        return process.lived_until(note.time) or renamed
+
+    def _is_about_another_process(self, record: Record, reading: Reading) -> bool:
+        """Deal with the lines in which Android speaks of a process. True if nothing is left to do."""
+        match reading.events[0]:
+            case events.ProcessNamed() as event:
+                self._named(event, record)
+                return True
+            case events.TombstoneBegan(pid, name):
+                self._tombstone = (record.pid, pid)
+                self._named(events.ProcessNamed(pid, name, "running"), record)
+                return True
+            case events.CrashFrame() if self._tombstone and self._tombstone[0] == record.pid:
+                return self._crash(self._tombstone[1], record, reading)
+            case events.Crash(pid=pid) if (victim := pid or record.pid) is not None:
+                return self._crash(victim, record, reading)
+        return False
+
+    def _crash(self, pid: int, record: Record, reading: Reading) -> bool:
+        process = self.processes.get(pid) or self._anonymous_as(pid, record)
+        process = process or self._for_stranger(pid, record, reading)
+        if process:
+            self.deliver(process, record, reading)
+        return True
+
+    def _anonymous_as(self, pid: int, record: Record) -> ProcessState | None:
+        """In a log with no pids, a crash is the one process's unless it is known to be another's."""
+        process = self.processes.get(None)
+        return process if process and record.pid is None and process.pid in (None, pid) else None
+
+    def _named(self, event: events.ProcessNamed, record: Record) -> None:
+        process = self.processes.get(event.pid)
+        if (
+            event.state == "running"
+            and process is None
+            and (process := self._anonymous_as(event.pid, record))
+        ):
+            process.pid = event.pid
+        if (
+            process
+            and event.state == "started"
+            and (not process.alive or process.name not in (None, event.name))
+        ):
+            del self.processes[event.pid]  # the pid has been given to a new process
+            self._speaker = None if self._speaker is process else self._speaker
+            self._keep(LogLine(record, "runtime"))
+            process = None
+        if process is None:
+            if self.audience.names.get(event.pid, event.name) != event.name:
+                self.audience.strangers.pop(event.pid, None)
+            self.seen(ProcessSeen(event.pid, event.name))
+            if record.pid is None and event.state == "running":
+                self._anonymous_name = event, record
+            return
+        process.alive &= event.state != "ended"
+        process.rename(event.name)
+        self._keep(LogLine(record, "runtime"))
+
+    def reboot(self) -> None:
+        self.processes.clear()
+        self.audience = Audience()
+        self._speaker = self._tombstone = None
+
+
+def _is_proof(record: Record, reading: Reading) -> bool:
+    return reading.distinctive or record.tag in RUNTIME_TAGS

@@ -1,0 +1,82 @@
+"""Whether two series of times differ by more than their noise.
+
+Inference times drift with heat and clocks, so neighbouring samples are not independent and a t-test
+would call nearly any two runs different. A run's uncertainty is taken to be how far its own level
+wandered, which more samples do not shrink.
+"""
+
+import math
+import statistics
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from ..common.units import duration
+from .snapshot import Series
+
+BLOCKS = 5
+FEWEST_SAMPLES = 10
+SMALLEST_CHANGE = 0.03
+"""Two launches of one program differ by about this much, which nothing inside one run can show."""
+# In units of the wander. The second covers a random walk, the worst drift that we know of.
+_STEADY, _DRIFTING = 2.2, 4.2
+_AGGREGATE_DEVIATIONS = 3
+
+Direction = Literal["faster", "slower", "same", "unknown"]
+
+
+@dataclass(frozen=True)
+class LatencyChange:
+    """`same` is within the noise, which is not proof of no change. Shares are signed: -0.2 is 20% less time."""
+
+    direction: Direction
+    text: str
+    share: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def latency_change(before: Series | None, after: Series | None) -> LatencyChange:
+    if before is None or after is None or not before.mean_us or not after.mean_us:
+        return LatencyChange("unknown", "Latency cannot be compared: a run has no timings.")
+    if (before.traced, before.inflated) != (after.traced, after.inflated):
+        return LatencyChange("unknown", "Latency cannot be compared: only one run was traced or profiled.")
+    if min(len(before.recent_us), len(after.recent_us)) >= FEWEST_SAMPLES:
+        (level, wander), (new_level, new_wander) = _level(before.recent_us), _level(after.recent_us)
+        return _judge("median", math.exp(level), math.exp(new_level), math.hypot(wander, new_wander))
+    spreads = [_aggregate_spread(series) for series in (before, after)]
+    if spreads[0] is None or spreads[1] is None:
+        share = after.mean_us / before.mean_us - 1
+        text = f"Mean {duration(before.mean_us)} → {duration(after.mean_us)} ({share:+.0%}); too little is known of the spread to call it a change."
+        return LatencyChange("unknown", text, round(share, 4))
+    return _judge(
+        "mean", before.mean_us, after.mean_us, _AGGREGATE_DEVIATIONS * math.hypot(spreads[0], spreads[1])
+    )
+
+
+def _aggregate_spread(series: Series) -> float | None:
+    """The samples' order is lost, so all of their spread may have been drift."""
+    if series.std_us is None or not series.mean_us or series.count - series.warmup_count < FEWEST_SAMPLES:
+        return None
+    return series.std_us / series.mean_us
+
+
+def _level(samples: tuple[float, ...]) -> tuple[float, float]:
+    """The median's logarithm, and how far from it another run of the same model could lie."""
+    logs = [math.log(max(sample, 1e-3)) for sample in samples]
+    edges = [len(logs) * block // BLOCKS for block in range(BLOCKS + 1)]
+    wander = statistics.stdev(statistics.median(logs[start:end]) for start, end in pairwise(edges))
+    jitter = statistics.median(abs(later - earlier) for earlier, later in pairwise(logs)) * 1.05
+    from_jitter = 1.25 * jitter / math.sqrt(len(logs) / BLOCKS)
+    drifts = wander > 1.5 * from_jitter
+    return statistics.median(logs), _DRIFTING * wander if drifts else _STEADY * max(wander, from_jitter)
+
+
+def _judge(statistic: str, before: float, after: float, margin: float) -> LatencyChange:
+    step, margin = math.log(after / before), min(math.hypot(margin, SMALLEST_CHANGE), 10)
+    share, low, high = (round(math.expm1(value), 4) for value in (step, step - margin, step + margin))
+    direction: Direction = "faster" if high < 0 else "slower" if low > 0 else "same"
+    words = {"faster": "Faster", "slower": "Slower", "same": "Within the noise"}[direction]
+    source = "" if statistic == "median" else ", from aggregates alone"
+    text = f"{words}: {statistic} {duration(before)} → {duration(after)}, {share:+.0%} ({low:+.0%} to {high:+.0%}){source}."
+    return LatencyChange(direction, text, share, low, high)

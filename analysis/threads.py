@@ -1,0 +1,121 @@
+"""Reads the lines of one thread, in order, into its loads and attempts."""
+
+import re
+
+from ..parsers import events
+from ..parsers.events import Event, Stage
+from ..parsers.markers import RUNTIME_TAGS
+from ..parsers.reading import Reading
+from ..parsers.records import Record
+from .failures import Failures
+from .load_events import apply_to_load
+from .placement import Lane
+from .progress import Progression
+
+_STACK_FRAME = re.compile(r"\s*(?:at [\w$.<>]+\(|#\d+ |\.\.\. \d+ more|Caused by)")
+_ONGOING_LINES = 40
+"""An error or exception that has no marked end is over after this many lines."""
+_PROGRESS = (events.Created, events.Kernels, events.Summary, events.LoadBegan, events.LoadEnded)
+
+
+class ThreadReader:
+    def __init__(self, lane: Lane) -> None:
+        self.lane = lane
+        self._failures = Failures(lane)
+        self._progress = Progression(lane, self._failures.resolve)
+        self._voice = ""
+        """The tag under which the runtime's words last came, which for an exception is the app's."""
+        self._quiet_lines = 0
+
+    def read(self, record: Record, reading: Reading) -> bool:
+        """Whether the line is the runtime's."""
+        if reading.distinctive:
+            self._voice = record.tag
+        if not (record.tag in RUNTIME_TAGS or record.tag in (self._voice, "", "native")):
+            return False
+        failures = self._failures
+        if failures.exception or failures.erring:
+            self._end_ongoing(record, reading)
+        in_exception = failures.exception is not None
+        for event in reading.events:
+            self._apply(event, record, vouched=reading.distinctive or len(reading.events) > 1)
+        if in_exception and failures.exception:
+            failures.continue_exception(record, understood=bool(reading.events or self._progress.block))
+        elif reading.events:
+            failures.mark_if_cut()
+        elif self._is_error(record):
+            failures.stray(record)
+            return True
+        return in_exception or bool(reading.events)
+
+    def _end_ongoing(self, record: Record, reading: Reading) -> None:
+        failures = self._failures
+        self._quiet_lines = 0 if reading.distinctive else self._quiet_lines + 1
+        other_voice = failures.exception is not None and record.tag != failures.exception.tag
+        routine = record.level in ("V", "D", "I") and failures.exception is None and not reading.distinctive
+        if other_voice or routine or self._quiet_lines > _ONGOING_LINES or _STACK_FRAME.match(record.message):
+            failures.exception = failures.erring = None
+
+    def _is_error(self, record: Record) -> bool:
+        if self._progress.block or not record.message.strip():
+            return False
+        if self._failures.erring and (self._failures.erring.error or "").endswith(":"):
+            return True
+        return record.level in ("E", "F") and (record.tag in RUNTIME_TAGS or not (record.tag or record.clock))
+
+    def _apply(self, event: Event, record: Record, *, vouched: bool) -> None:
+        failures, progress = self._failures, self._progress
+        if not isinstance(event, events.Refusal | events.Mention):
+            progress.block = None
+        if isinstance(event, _PROGRESS) or (isinstance(event, events.Counts) and event.stage != Stage.SPLIT):
+            failures.moved_on()
+        match event:
+            case events.Failure():
+                failures.failure(event, record)
+            case events.NodeFailure():
+                failures.node_failure(event, record)
+            case events.Thrown():
+                failures.erring = None
+                failures.thrown(event, record)
+            case events.Symptom():
+                failures.symptom(event, record, vouched=vouched)
+            case events.Backend():
+                self._backend(event, record)
+            case _:
+                self._advance(event, record)
+
+    def _backend(self, event: events.Backend, record: Record) -> None:
+        failures = self._failures
+        failures.erring = None
+        attempt = self._progress.backend(event, record)
+        if event.fallback:
+            # The lines just before say why OpenCL was given up.
+            root_cause = attempt.root_cause
+            failures.take_reasons(attempt)
+            attempt.root_cause = root_cause
+            for line in (*failures.take_strays(), record):
+                attempt.evidence.add("opencl-abandoned", line)
+
+    def _advance(self, event: Event, record: Record) -> None:
+        progress = self._progress
+        match event:
+            case events.Created():
+                progress.created(event, record)
+            case events.RefusalsBegan():
+                self._failures.erring = None
+                progress.refusals_began(event.name, record)
+            case events.Refusal():
+                progress.refusal(event, record)
+            case events.Counts(stage=Stage.SPLIT):
+                progress.split(event, record, repeated=self._failures.exception is not None)
+            case events.Counts():
+                progress.counts(event, record)
+            case events.Kernels():
+                progress.kernels(event, record)
+            case events.Summary():
+                progress.summary(event, record)
+            case events.CacheHit() if self.lane.load:
+                for attempt in self.lane.load.attempts:
+                    attempt.cache_hit = True
+            case _:
+                apply_to_load(self.lane, event, record)

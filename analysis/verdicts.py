@@ -1,0 +1,194 @@
+"""Where a model runs, in one sentence."""
+
+from typing import NamedTuple
+
+from ..common.text import plural
+from .attempts import BACKEND_TITLES, AttemptState
+from .loads import Load
+from .snapshot import WORKING, Cause, Hardware, Tone
+
+
+class Placement(NamedTuple):
+    """Where the log says that the model runs. None is unknown."""
+
+    runs_on: Hardware | None = None
+    coverage: float | None = None
+    confirmed: bool = False
+    attempt: AttemptState | None = None
+    """The accelerator that holds nodes."""
+
+
+def accelerators(load: Load) -> list[AttemptState]:
+    return [attempt for attempt in load.attempts if attempt.delegate.hardware != "cpu"]
+
+
+def has_timings(load: Load) -> bool:
+    return bool(load.series) or load.benchmark.finished
+
+
+def place(load: Load) -> Placement:
+    if load.failed:
+        return Placement()
+    working = [attempt for attempt in accelerators(load) if attempt.outcome() in WORKING]
+    if working:
+        main = max(working, key=lambda attempt: attempt.nodes()[0] or 0)
+        return Placement(_hardware(load, main), _coverage(load, main), main.confirmed, main)
+    on_cpu = [
+        attempt
+        for attempt in load.attempts
+        if attempt.delegate.hardware == "cpu" and attempt.outcome() in WORKING
+    ]
+    outcomes = {attempt.outcome() for attempt in accelerators(load)}
+    if "failed" in outcomes:
+        went_on = load.benchmark.finished or "failure-ignored" in load.evidence
+        return Placement("cpu", 0.0, True) if went_on else Placement()
+    if on_cpu and (outcomes != {"incomplete"} or any(attempt.claims for attempt in on_cpu)):
+        return Placement("cpu", 0.0, any(attempt.confirmed for attempt in on_cpu) or "unused" in outcomes)
+    # The classic benchmark names every delegate that it applies, so from its start silence means none.
+    silent_tool = load.benchmark.finished and "announces-delegates" in load.options and not load.attempts
+    host_cpu = load.job and load.job.requested == "cpu" and has_timings(load)
+    return Placement("cpu", 0.0, True) if outcomes == {"unused"} or silent_tool or host_cpu else Placement()
+
+
+def _hardware(load: Load, attempt: AttemptState) -> Hardware | None:
+    driver = load.options.get("accelerator", "").lower()
+    if attempt.delegate.id != "nnapi" or not driver:
+        return attempt.delegate.hardware
+    if "default" in driver:
+        return None
+    return "gpu" if "gpu" in driver else "cpu" if "reference" in driver or "cpu" in driver else "npu"
+
+
+def _coverage(load: Load, attempt: AttemptState) -> float | None:
+    if compiled := attempt.compiled_nodes():
+        return round(compiled[0] / compiled[1], 4) if compiled[1] else None
+    taken, _ = attempt.nodes()
+    if attempt.outcome() == "full" and attempt is next(
+        other for other in load.attempts if other.outcome() in WORKING
+    ):
+        return 1.0
+    # One dispatch node stands for a whole compiled graph, so its share of the nodes means nothing.
+    if taken is None or not load.model_nodes or attempt.delegate.id == "npu":
+        return None
+    return min(taken / load.model_nodes, 1.0)
+
+
+def verdict(load: Load, placement: Placement, causes: tuple[Cause, ...]) -> tuple[str, Tone]:
+    if load.ended and load.ended.status == "cancelled" and not load.any_failure:
+        return "Cancelled before it finished.", "unknown"
+    if placement.attempt:
+        return _accelerated(load, placement, placement.attempt)
+    if load.any_failure:
+        return _failed(load, placement, causes)
+    if placement.runs_on == "cpu":
+        return _on_cpu(load, placement, causes)
+    return _undecided(load)
+
+
+def _titled(attempt: AttemptState) -> str:
+    backend = BACKEND_TITLES.get(attempt.backend or "")
+    return f"{attempt.delegate.title} ({backend})" if backend else attempt.delegate.title
+
+
+def _share(attempt: AttemptState) -> str:
+    taken, total = attempt.compiled_nodes() or attempt.nodes()
+    across = f" across {len(attempt.claims)} subgraphs" if len(attempt.claims) > 1 else ""
+    if taken is None:
+        return {"full": "the whole model", "partial": "part of the model"}.get(attempt.outcome(), "")
+    if attempt.delegate.id == "npu" and not attempt.compiled_nodes():
+        whole = "the whole model" if attempt.outcome() == "full" else "part of the model"
+        return f"{whole}, compiled into {plural(taken, 'node')}"
+    if attempt.outcome() == "full" and total in (taken, None):
+        return f"all {plural(taken, 'node')}{across}"
+    return (
+        f"{taken:,} of {total:,} nodes{across}" if total else f"{plural(taken, 'node')} of an unknown total"
+    )
+
+
+def _accelerated(load: Load, placement: Placement, attempt: AttemptState) -> tuple[str, Tone]:
+    where, share = _titled(attempt), _share(attempt)
+    if not placement.confirmed:
+        state = "is initialising" if attempt.reports_kernels else "is unconfirmed"
+        return f"{where} {state}: it claimed {share or 'the model'}, and may still fail.", "pending"
+    taken, total = attempt.compiled_nodes() or attempt.nodes()
+    partly = attempt.outcome() == "partial" or (placement.coverage or 1) < 1
+    text = (
+        f"{'Partly on' if partly else 'On'} {where}: {share or 'the log does not say how much of the model'}."
+    )
+    others = [
+        other.delegate.title
+        for other in accelerators(load)
+        if other is not attempt and other.outcome() in WORKING
+    ]
+    if others:
+        text += f" {others[0]} has part of it too."
+    elif partly and taken is not None and total and total > taken:
+        text += f" {total - taken:,} {'stays' if total - taken == 1 else 'stay'} on the CPU."
+    if placement.runs_on is None:
+        text += " The log does not say which chip it uses."
+    elif placement.runs_on == "cpu":
+        return text + " Its driver is the CPU.", "cpu"
+    if load.outputs and load.outputs.status in ("diverge", "nan"):
+        return text + " Its outputs differ from the CPU's.", "failed"
+    return text, "partial" if partly else placement.runs_on or "unknown"
+
+
+def _failed(load: Load, placement: Placement, causes: tuple[Cause, ...]) -> tuple[str, Tone]:
+    attempt = next((attempt for attempt in load.attempts if attempt.failed), None)
+    subject = (
+        "The model"
+        if attempt is None
+        else "A delegate"
+        if attempt.delegate.id == "unknown"
+        else attempt.delegate.title
+    )
+    root = next((cause.summary for cause in causes if cause.severity == "error"), "The log does not say why")
+    if root.split()[0] in ("The", "An", "No", "This", "Part"):
+        root = root[0].lower() + root[1:]
+    if attempt and attempt.fell_back:
+        subject += " fell back to OpenGL, then" if attempt.backend == "opengl" else ""
+    text = f"{subject} failed: {root.rstrip('.:')}{'' if root.endswith('…') else '.'}"
+    if placement.runs_on == "cpu":
+        return f"{text} The model runs on the CPU.", "fallback"
+    if has_timings(load) and attempt and not attempt.ran_before_failing:
+        text += " Timings follow, so it probably runs on the CPU."
+    return text, "failed"
+
+
+def _on_cpu(load: Load, placement: Placement, causes: tuple[Cause, ...]) -> tuple[str, Tone]:
+    attempt = next(
+        (
+            attempt
+            for attempt in load.attempts
+            if attempt.delegate.id == "xnnpack" and attempt.outcome() in WORKING
+        ),
+        None,
+    )
+    share = _share(attempt) if attempt else ""
+    detail = f": XNNPACK has {share}" if share else " (XNNPACK)" if attempt else ""
+    text = f"On the CPU{detail}{'' if placement.confirmed else ' (unconfirmed)'}."
+    fallback = next((cause for cause in causes if cause.id == "cpu-fallback"), None)
+    return (
+        (f"{text} {fallback.summary.removesuffix(', and the CPU ran')}.", "fallback")
+        if fallback
+        else (text, "cpu")
+    )
+
+
+def _undecided(load: Load) -> tuple[str, Tone]:
+    if load.job and load.ended is None:
+        return f"Running {load.job.label or 'the model'}…", "pending"
+    if load.job and load.job.target == "app" and load.pid is None:
+        return "Delivered. Waiting for the app to load it.", "pending"
+    if waiting := accelerators(load) or load.attempts:
+        attempt = waiting[0]
+        if has_timings(load) and attempt.only_created:
+            return (
+                f"Unknown: a {attempt.delegate.title} delegate was created, but no line shows it taking any node.",
+                "unknown",
+            )
+        state = "was created" if attempt.only_created else "is initialising"
+        return f"Unknown: the {_titled(attempt)} delegate {state}, and no result has been logged.", "pending"
+    if has_timings(load):
+        return "Unknown: there are timings, but no line says where the model runs.", "unknown"
+    return "Unknown: the runtime is loaded, but no line names a delegate.", "unknown"

@@ -1,0 +1,137 @@
+"""`litetop report`: the findings with no screen, and gates for CI."""
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..common.errors import LitetopError
+from ..common.text import printable
+from . import options
+from .settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from ..analysis.snapshot import Run, Snapshot
+
+GATE_NOT_MET = 1
+REQUIRABLE = ("gpu", "npu", "cpu", "nnapi", "xnnpack", "qnn", "hexagon", "edgetpu")
+_NUMBER = r"\s*(\d+(?:\.\d*)?|\.\d+)\s*"
+
+
+def _share(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    match = re.fullmatch(rf"{_NUMBER}(%?)\s*", text)
+    if match is None or float(match[1]) > 100:
+        raise click.BadParameter(f"'{text}' is not a share such as 0.9 or 90%")
+    value = float(match[1])
+    return value / 100 if match[2] or value > 1 else value
+
+
+def _microseconds(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    match = re.fullmatch(rf"{_NUMBER}(us|µs|ms|s)?\s*", text.lower())
+    if match is None:
+        raise click.BadParameter(f"'{text}' is not a time such as 25ms, 800us or 1.5s")
+    return float(match[1]) * {"us": 1, "µs": 1, "ms": 1e3, "s": 1e6}[match[2] or "ms"]
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--markdown", is_flag=True, help="Print a masked report, ready to paste into an issue.")
+@click.option("--last", is_flag=True, help="Let the gates judge the last run alone.")
+@click.option("--require", type=click.Choice(REQUIRABLE, case_sensitive=False), help="Gate: it runs there.")
+@click.option("--min-coverage", metavar="SHARE", callback=_share, help="Gate: such as 0.9 or 90%.")
+@click.option("--max-partitions", metavar="N", type=click.IntRange(1), help="Gate: as logged.")
+@click.option(
+    "--max-p95", metavar="TIME", callback=_microseconds, help="Gate: such as 25ms. A bare number is ms."
+)
+@click.option("--bundle", type=options.FILE, metavar="OUT.zip", help="Also write a masked bug report.")
+@click.option("--app-lines", is_flag=True, help="Add the rest of the app's log to the bundle.")
+@click.option("--mask-package", is_flag=True, help="Mask the app's package name in the bundle.")
+@click.option("--include-model", is_flag=True, help="Add the file named by --model to the bundle.")
+@options.force_option
+@options.package_option
+@options.model_option
+@options.timing_pattern_option
+@options.plain_option
+def command(
+    file: str, as_json: bool, markdown: bool, last: bool, bundle: Path | None, force: bool, **flags: Any
+) -> None:
+    """Print the findings in a log, recording or bug report. FILE may be `-`.
+
+    The exit status is 1 if a gate is not met, or if the log cannot answer it.
+    """
+    from ..analysis.gates import Gates, Judge
+    from .reading import read_input
+
+    if as_json and markdown:
+        raise LitetopError("choose one of --json and --markdown")
+    gates = Gates(*(flags.pop(name) for name in ("require", "min_coverage", "max_partitions", "max_p95")))
+    contents = {name: flags.pop(name) for name in ("app_lines", "mask_package", "include_model")}
+    if any(contents.values()) and bundle is None:
+        raise LitetopError("--app-lines, --mask-package and --include-model go with --bundle")
+    settings, judge = load_settings(**flags), Judge(gates, last_only=last)
+    # A model that only litetop.toml names may not have been built yet.
+    model = settings.model if flags["model"] or (settings.model and settings.model.exists()) else None
+    if bundle:
+        from .bundling import read_and_bundle
+
+        snapshot = read_and_bundle(file, settings, judge.hear, bundle, force=force, model=model, **contents)
+    else:
+        snapshot = read_input(file, settings, judge.hear)
+    failures = judge.failures(snapshot.runs)
+    if as_json:
+        verdict = {"gates": {"passed": not failures, "failures": failures}} if gates else {}
+        click.echo(json.dumps(_json(snapshot, model) | verdict, indent=2))
+    elif markdown:
+        from ..recording.markdown import markdown_report
+
+        click.echo(markdown_report(snapshot, model))
+    else:
+        _print(snapshot, model, settings)
+    for failure in failures:
+        click.echo(f"litetop: gate not met: {printable(failure)}", err=True)
+    click.get_current_context().exit(GATE_NOT_MET if failures else 0)
+
+
+def _json(snapshot: "Snapshot", model: Path | None) -> dict[str, Any]:
+    from ..analysis.report import report_json
+
+    if model is None:
+        return report_json(snapshot)
+    from ..model.as_json import join_json
+    from ..model.inspection import inspect_model
+    from ..model.join import join
+
+    inspection = inspect_model(model)
+    return report_json(snapshot) | {
+        "model_joins": [join_json(join(inspection, run)) for run in _joinable(snapshot)]
+    }
+
+
+def _print(snapshot: "Snapshot", model: Path | None, settings: Settings) -> None:
+    from .report_view import print_report
+
+    plain_glyphs = settings.glyphs == "plain"
+    if model is None:
+        print_report(snapshot, plain_glyphs=plain_glyphs)
+        return
+    from ..model.inspection import inspect_model
+    from ..model.join import join
+    from .model_view import print_join
+
+    inspection = inspect_model(model)
+    print_report(snapshot, plain_glyphs=plain_glyphs)
+    for run in _joinable(snapshot)[-1:]:
+        print_join(inspection, join(inspection, run), plain_glyphs=plain_glyphs)
+
+
+def _joinable(snapshot: "Snapshot") -> list["Run"]:
+    """The latest runs on which the model file can shed light."""
+    tried = [run for run in snapshot.runs if run.main_attempt and run.main_attempt.hardware != "cpu"]
+    return (tried or list(snapshot.runs))[-10:]

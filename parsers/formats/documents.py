@@ -1,0 +1,58 @@
+"""Documents that hold a log among other things. Lines are blanked, not removed, to keep their numbers."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..reading import find_messages
+from .text import TextParser
+
+_FENCE = re.compile(r"^[ >]*(?:```|~~~)[^`\n]*$", re.MULTILINE)
+_SECTION = re.compile(r"^------ (?P<title>.*) ------$", re.MULTILINE)
+_LOG_SECTIONS = ("SYSTEM LOG", "CRASH LOG")
+_EXCEPTION = re.compile(r"\w(?:Exception|Error)\b|^\s+at ")
+
+
+def is_bugreport(head: str) -> bool:
+    return "== dumpstate: " in head[:1000] or "\n------ SYSTEM LOG (" in "\n" + head
+
+
+def bugreport_log(blocks: Iterable[str]) -> Iterator[str]:
+    """Only the log's section: the others quote old logs and name libraries."""
+    inside = False
+    for block in blocks:
+        pieces, start = [], 0
+        for section in _SECTION.finditer(block):
+            pieces.append(_kept(block[start : section.start()], inside))
+            start, inside = section.end(), section["title"].startswith(_LOG_SECTIONS)
+        yield "".join(pieces) + _kept(block[start:], inside)
+
+
+def _kept(text: str, keep: bool) -> str:
+    return text if keep else "\n" * text.count("\n")
+
+
+def without_prose(text: str) -> str:
+    """In a pasted issue, what the author says about a message is not the runtime saying it."""
+    if "```" not in text and "~~~" not in text:
+        return text
+    parts = _FENCE.split(text)
+    fenced = "\n".join(parts[1::2])
+    if not any(map(find_messages, fenced.split("\n"))):
+        return text
+    for index in range(0, len(parts), 2):
+        parts[index] = "\n".join(
+            line if _is_output(line, fenced) else "" for line in parts[index].split("\n")
+        )
+    return "```".join(parts)
+
+
+def _is_output(line: str, fenced: str) -> bool:
+    parser = TextParser()
+    record = parser.parse(line)
+    found = find_messages(line)
+    if record is None or not found or parser.had_header:
+        return True
+    first = found[0][1]
+    is_quoted_again = line[first.start() :].strip(' `*."') in fenced
+    has_words_before = bool(re.search(r"[A-Za-z]", line[: first.start()])) and not _EXCEPTION.search(line)
+    return not is_quoted_again and not has_words_before

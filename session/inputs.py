@@ -1,0 +1,123 @@
+"""Whatever `open` and `report` are given, recognised by its content: a log, a recording or a bundle."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import IO
+
+from ..analysis.notes import Entry, Gap, Link, Notice, Progress, Setup
+from ..parsers.stream import line_ending, read_records, refuse_other_files
+from .archives import GZIP_MAGIC, MAX_UNPACKED_BYTES, ZIP_MAGIC, CutShortError, gunzip, unzip
+from .files import InputFile
+from .live import Session, Source
+
+BATCH = 1_000
+"""Entries fed under one hold of the session's lock, so that the screen never waits long for it."""
+
+
+class Input:
+    """Raises LitetopError at once for what is neither a log nor a recording."""
+
+    def __init__(self, path: str, *, follow: bool = False) -> None:
+        self.file = file = InputFile(path)
+        self.cut: CutShortError | None = None
+        chunks = file.arrivals() if follow and file.size is None else file.chunks()
+        head = next(chunks, b"")
+        self.is_packed = head.startswith((GZIP_MAGIC, ZIP_MAGIC))
+        if self.is_packed:
+            chunks = chain([head], chunks)
+            chunks = (
+                unzip(self._seekable(chunks), file.name)
+                if head.startswith(ZIP_MAGIC)
+                else self._gunzip(chunks)
+            )
+            head = next(filter(None, chunks), b"")
+        self.head, self.chunks = head[:4096], chain([head], chunks)
+        self.is_recording = _is_recording(self.head)
+        if not self.is_recording:
+            refuse_other_files(self.head, file.name)
+
+    def _gunzip(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        try:
+            yield from gunzip(chunks, self.file.name)
+        except CutShortError as error:
+            self.cut = error
+
+    def _seekable(self, chunks: Iterator[bytes]) -> IO[bytes]:
+        """A zip's directory is at its end."""
+        if self.file.size is not None:
+            return self.file.stream
+        import tempfile
+
+        spool = tempfile.TemporaryFile()  # noqa: SIM115
+        for chunk in chunks:
+            if spool.write(chunk) and spool.tell() > MAX_UNPACKED_BYTES:
+                break
+        return spool
+
+    def batches(self, setup: Setup) -> Iterator[tuple[Sequence[Entry], float | None]]:
+        """Entries, with their time in the recording if they are from one."""
+        with self.file.stream:
+            yield [setup], None
+            yield from self._entries(setup)
+
+    def _entries(self, setup: Setup) -> Iterator[tuple[Sequence[Entry], float | None]]:
+        if self.is_recording:
+            from ..recording.reader import read_recording
+
+            for stamped in read_recording(self.chunks, self.file.name, setup):
+                yield [stamped.entry], stamped.t
+            return
+        # A package or a pattern can make any process matter.
+        for records in read_records(self.chunks, sieve=not (setup.package or setup.timing_patterns)):
+            for start in range(0, max(len(records), 1), BATCH):
+                yield records[start : start + BATCH], None
+        if self.cut:
+            yield [Gap("the file was cut short"), Notice(str(self.cut), "warning")], None
+
+
+def _is_recording(head: bytes) -> bool:
+    if b"{" not in head[:8]:
+        return False  # spares a log the import
+    from ..recording.reader import is_recording
+
+    return is_recording(head)
+
+
+class LogSource:
+    """A saved or piped log, which is followed if it can grow."""
+
+    def __init__(self, source: Input, setup: Setup) -> None:
+        self._input, self._setup = source, setup
+
+    def run(self, session: Session) -> None:
+        source, file = self._input, self._input.file
+        session.emit([Link("reading" if file.size is not None else "following", file.name)])
+        newline = None if source.is_packed or file.size is None else line_ending(source.head)
+        source.chunks = self._reported(source.chunks, newline, session)
+        try:
+            for entries, _ in source.batches(self._setup):
+                session.emit(entries)
+        finally:
+            session.emit([Progress("Reading", 0, 0), Link("ended", file.name)])
+
+    def _reported(self, chunks: Iterator[bytes], newline: bytes | None, session: Session) -> Iterator[bytes]:
+        file, chunk = self._input.file, b""
+        for chunk in chunks:
+            yield chunk
+            if file.size:
+                session.emit([Progress("Reading", file.position, file.size)])
+        if newline is not None:
+            session.emit([Link("following", file.name)])
+            yield from file.growth(newline, chunk)
+
+    def stop(self) -> None:
+        self._input.file.stopped.set()
+
+
+def source_for(path: str, setup: Setup, *, follow: bool) -> Source:
+    source = Input(path, follow=follow)
+    if not source.is_recording:
+        return LogSource(source, setup)
+    from .replay import Replay
+
+    return Replay(source.chunks, source.file.name, setup)
