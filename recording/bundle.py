@@ -73,11 +73,8 @@ class BundlePlan:
 
 def plan_bundle(history: Iterable[bytes], options: BundleOptions) -> BundlePlan:
     """`history` comes from a `History`, a recorder or a replay."""
-    if options.include_model and options.model is None:
-        raise LitetopError("there is no model to include: name it with --model FILE")
-    model = describe_model(options.model) if options.model else None
-    entries = list(entries_of(history))
-    entries = _chosen(entries, _analysed(entries), options)
+    model, remarks = _named_model(options)
+    entries = _chosen(list(entries_of(history)), options)
     original = _analysed(entries)
     packages = _packages(entries, original) if options.mask_package else []
     masker = Masker(original.device, packages[:MAX_NAMES])
@@ -89,17 +86,16 @@ def plan_bundle(history: Iterable[bytes], options: BundleOptions) -> BundlePlan:
         JSON_MEMBER: json.dumps(report_json(snapshot), indent=2).encode(),
         RECORDING_MEMBER: b"".join([encode_header(), *map(encode, entries), encode_end()]),
     }
-    summary = [*_describe(entries, masked, model if options.include_model else None)]
     if options.mask_package and not packages:
-        summary.append("No package name was found to mask: give it with -p.")
+        remarks.append("No package name was found to mask: give it with -p.")
     if _figures(snapshot) != _figures(original):
-        summary.append("Masking changed what the report finds: check that no timing pattern needs a secret.")
+        remarks.append("Masking changed what the report finds: check that no timing pattern needs a secret.")
     hashes = {run.job.model.sha256 for run in original.runs if run.job}
     if model and hashes and model.sha256 not in hashes:
-        summary.append("The model file has changed since it last ran.")
-    return BundlePlan(
-        snapshot, contents, options.model if options.include_model else None, masked, (*summary,)
-    )
+        remarks.append("The model file has changed since it last ran.")
+    included = options.model if options.include_model else None
+    summary = (*_describe(entries, masked, model if included else None), *remarks)
+    return BundlePlan(snapshot, contents, included, masked, summary)
 
 
 def write_bundle(
@@ -125,6 +121,20 @@ def write_bundle(
         raise LitetopError(f"cannot write {path}: {error.strerror}") from None
 
 
+def _named_model(options: BundleOptions) -> tuple[ModelFile | None, list[str]]:
+    """A model that is gone or broken does not stop the report, which may be about just that."""
+    if options.model is None:
+        if options.include_model:
+            raise LitetopError("there is no model to include: name it with --model FILE")
+        return None, []
+    try:
+        return describe_model(options.model), []
+    except LitetopError as error:
+        if options.include_model:
+            raise
+        return None, [f"No op summary: {error}."]
+
+
 def _analysed(entries: Sequence[Stamped]) -> Snapshot:
     analysis = Analysis()
     analysis.feed([stamped.entry for stamped in entries])
@@ -135,18 +145,22 @@ def _app_of(process: str | None) -> str | None:
     return process.partition(":")[0] if process else None
 
 
-def _chosen(entries: list[Stamped], snapshot: Snapshot, options: BundleOptions) -> list[Stamped]:
+def _chosen(entries: list[Stamped], options: BundleOptions) -> list[Stamped]:
+    snapshot = _analysed(entries)
     apps = {process.pid: _app_of(process.name) for process in snapshot.processes}
     pid = options.pid or next((run.pid for run in reversed(snapshot.runs)), None)
     app = snapshot.setup.package or apps.get(pid)
-    strangers = {other for other, name in apps.items() if options.pid and app and name and name != app}
+    if options.pid and app and set(apps.values()) - {app, None}:
+        # The analysis knows which lines are about the app, those of Android's own processes included.
+        analysis, narrowed = Analysis(), [Stamped(0, Setup(app)), *entries]
+        entries = [Stamped(each.t, item) for each in narrowed for item in analysis.feed([each.entry])]
     # Where names are unknown, only the one process is sure to be the app's.
     own = {pid} | {other for other, name in apps.items() if app and name == app}
 
     def wanted(item: object) -> bool:
-        if isinstance(item, LogLine) and item.role == "app":
-            return options.app_lines and (item.record.pid in own or item.record.job is not None)
-        return getattr(item.record if isinstance(item, LogLine) else item, "pid", None) not in strangers
+        if not isinstance(item, LogLine) or item.role != "app":
+            return True
+        return options.app_lines and (item.record.pid in own or item.record.job is not None)
 
     return [stamped for stamped in entries if wanted(stamped.item)]
 

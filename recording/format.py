@@ -84,7 +84,12 @@ def decode(values: dict[str, Any]) -> Stamped | None:
     name, t = _stamp(values)
     if name == LINE:
         return Stamped(t, LogLine(_record(values), _role(values)))
-    return Stamped(t, _converter(NOTE_TYPES[name])(values)) if name in NOTE_TYPES else None
+    if name not in NOTE_TYPES:
+        return None
+    note = _converter(NOTE_TYPES[name])(values)
+    if isinstance(note, notes.Samples) and min(note.values_us, default=0) < 0:
+        raise ShapeError("`values_us` should not be negative")
+    return Stamped(t, note)
 
 
 def _members(note: Any) -> dict[str, Any]:

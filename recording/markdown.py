@@ -44,7 +44,8 @@ def render(snapshot: Snapshot, model: ModelFile | None, masker: Masker) -> str:
         },
     )
     subject = _subject(shown.runs)
-    model = masker.apply(model) or (subject.job.model if subject and subject.job else None)
+    # The file may have been saved again since it ran.
+    model = subject.job.model if subject and subject.job else masker.apply(model)
     total = len(snapshot.runs) + snapshot.runs_dropped
     # Most needed first: what does not fit is taken from the end.
     return _fitted(
@@ -99,7 +100,7 @@ def _causes(runs: Sequence[Run], subject: Run | None) -> Iterator[str]:
         for cause in run.causes:
             causes.setdefault(cause.id, (run, cause))
     for run, cause in list(causes.values())[:MAX_CAUSES]:
-        marks = [cause.id, "harmless" if cause.severity == "info" else cause.severity]
+        marks = [cause.id, cause.severity]
         marks += ["inferred"] * cause.inferred + [f"run {run.id}"] * (len(runs) > 1)
         yield f"**{prose(cause.summary)}** ({', '.join(marks)})"
         if cause.severity != "info":
@@ -117,7 +118,7 @@ def _environment(snapshot: Snapshot, run: Run | None, model: ModelFile | None) -
         "SoC": device.soc,
         "GPU": _joined(", ", device.gpu, device.gles),
         "GPU driver": device.driver,
-        "Runtime": run and run.runtime,
+        "Runtime": _runtime(snapshot, run),
         "App": snapshot.setup.package or (run and run.process),
         "Model": f"{PureWindowsPath(model.path).name}, {size(model.size)}"
         if model
@@ -129,6 +130,14 @@ def _environment(snapshot: Snapshot, run: Run | None, model: ModelFile | None) -
     }
     if rows := [(name, value) for name, value in facts.items() if isinstance(value, str) and value]:
         yield table(("", ""), rows)
+
+
+def _runtime(snapshot: Snapshot, run: Run | None) -> str | None:
+    """What the run itself says, else what the doctor found in the app's APK."""
+    if run and (run.runtime or (run.job and run.job.target != "app")):
+        return run.runtime
+    checks = snapshot.findings.checks if snapshot.findings else ()
+    return next((c.summary for c in checks if c.id == "app-libraries" and c.status in ("pass", "warn")), None)
 
 
 def _commands(snapshot: Snapshot, run: Run | None) -> Iterator[str]:
@@ -201,7 +210,7 @@ def _missing(snapshot: Snapshot, run: Run | None, model: ModelFile | None) -> It
         yield "The device, Android version and GPU driver: `litetop doctor` prints them."
     elif snapshot.device and not snapshot.device.driver:
         yield "The GPU driver's version, which the phone did not give."
-    if not (run and run.runtime):
+    if not _runtime(snapshot, run):
         yield "The runtime's version: see the app's Gradle dependencies, or `litetop doctor -p PACKAGE`."
     if model is None:
         yield "The model's hash and ops: add `--model FILE`."

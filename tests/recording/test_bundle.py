@@ -13,6 +13,7 @@ from litetop.model.samples import VARIANTS
 from litetop.recording.archive import bundle_chunks, is_bundle
 from litetop.recording.bundle import BundleOptions, plan_bundle, write_bundle
 from tests.recording.sessions import (
+    MODEL,
     PACKAGE,
     PID,
     SECRETS,
@@ -64,8 +65,10 @@ def test_no_member_holds_a_secret_and_no_figure_changes(app_lines, mask_package)
 
 
 def test_another_app_that_uses_tflite_stays_out():
-    everything = b"".join(members(phone_session() + KEYBOARD, app_lines=True, pid=PID).values())
-    assert not re.search(b"keyboard|typed hello", everything)
+    death = [lines("Process com.other.keyboard (pid 55) has died: fg TOP", pid=900, tag="ActivityManager")]
+    bundle = members(phone_session() + KEYBOARD + death, app_lines=True, pid=PID)
+    assert not re.search(b"keyboard|typed hello", b"".join(bundle.values()))
+    assert figures(report_of(bundle["recording.jsonl"])) == figures(report_of(recording(phone_session())))
 
 
 def test_with_no_app_chosen_only_the_last_one_gives_its_other_lines():
@@ -107,6 +110,16 @@ def test_the_model_s_bytes_go_in_only_on_request():
     assert members(phone_session(), model=model, include_model=True)["model.tflite"] == model.read_bytes()
     with pytest.raises(LitetopError, match="--model"):
         members(host_job(), include_model=True)
+
+
+def test_the_report_names_the_model_that_ran_whatever_became_of_its_file():
+    model = Path("pose.tflite")
+    gone = plan_bundle(kept(host_job()), BundleOptions(model=model))
+    model.write_bytes(VARIANTS["clean"]())
+    changed = plan_bundle(kept(host_job()), BundleOptions(model=model))
+    assert MODEL.sha256 in gone.markdown
+    assert changed.markdown == gone.markdown
+    assert ("cannot read the model" in gone.summary[-1], "has changed" in changed.summary[-1]) == (True, True)
 
 
 def test_writing_never_costs_an_existing_file():

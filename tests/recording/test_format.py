@@ -101,6 +101,7 @@ def test_the_user_s_patterns_join_the_recorded_ones():
         ('{"type":"gap","reason":"","reboot":1}', "`reboot` should be one of"),
         ('{"type":"job-ended","job":1,"status":"fine"}', "`status` should be one of"),
         ('{"type":"samples","name":"","values_us":[[1]]}', "`values_us` should be a number"),
+        ('{"type":"samples","name":"","values_us":[-1]}', "`values_us` should not be negative"),
         ('{"type":"findings","checks":[3]}', "`checks` should be an object"),
         ('{"type":[]}', "`type` should be text"),
         ("[]", "line 2 .*not a JSON object"),
