@@ -8,8 +8,8 @@ from .graph import Node
 from .plan import Plan
 from .predict import Prediction
 
-SEARCH_BUDGET = 1_000_000
-"""Nodes partitioned in one search. Past it, only the obstacles nearest the most work are tried."""
+SEARCH_BUDGET = 500_000
+"""Nodes partitioned in one search. Past it, only the obstacles between the largest partitions are tried."""
 
 
 class Coverage(NamedTuple):
@@ -90,7 +90,8 @@ class _Search:
         plans = self._prediction.plans
         singles = [(plan, {index}) for plan in plans for index in plan.refused]
         if len(singles) > tries:
-            singles.sort(key=lambda single: -self._work_around(single[0], *single[1]))
+            reach = {node: size for plan in plans for node, size in _neighbouring_nodes(plan)}
+            singles.sort(key=lambda single: -reach[single[0].graph.nodes[min(single[1])]])
         groups = [(plan, group) for plan in plans for group in _groups(plan) if len(group) > 1]
         return (
             [self._change(*single, before) for single in singles[:tries]],
@@ -103,8 +104,16 @@ class _Search:
         on_gpu += [other.graph.nodes[index] for other in others for index in other.delegated]
         return Change(tuple(replaced), before, self.coverage(on_gpu))
 
-    def _work_around(self, plan: Plan, index: int) -> int:
-        return sum(self._work[node] for node in plan.graph.nodes[max(index - 8, 0) : index + 9])
+
+def _neighbouring_nodes(plan: Plan) -> Iterator[tuple[Node, int]]:
+    """Each refused node, with the joint size of the partitions that it touches."""
+    graph, groups = plan.graph, plan.partition.groups
+    group_of = {index: number for number, group in enumerate(groups) for index in group}
+    for node in (graph.nodes[index] for index in plan.refused):
+        makers = [graph.producers[x.index] for x in node.inputs if x.index in graph.producers]
+        readers = [reader for x in node.outputs for reader in graph.consumers.get(x.index, ())]
+        touched = {group_of[other.index] for other in (*makers, *readers) if other.index in group_of}
+        yield node, sum(len(groups[number]) for number in touched)
 
 
 def _replace(plan: Plan, indices: set[int]) -> tuple[list[Node], list[Node]]:

@@ -76,7 +76,7 @@ def _added_kernels(prediction: Prediction) -> Iterator[Caution]:
             replace(plan, blockers=tuple(fault for fault in plan.blockers if not fault.node.custom))
             for plan in prediction.plans
         ]
-        text = f"This assumes the stock runtime. If the app supplies the kernel: {_then(prediction, plans)}"
+        text = f"If your app supplies the kernel, the result is: {_then(prediction, plans)}"
         yield Caution("app-kernels", tuple(nodes), text)
 
 

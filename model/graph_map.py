@@ -30,11 +30,13 @@ class GraphMap:
 
 
 def draw_map(placements: Sequence[Placement], width: int, most_rows: int) -> GraphMap:
-    width, places = max(width, 1), [placement.place for placement in placements]
+    width = max(width, 1)
+    places: list[Place] = [placement.place for placement in placements]
     step = max(math.ceil(len(places) / (width * most_rows)), 1)
-    marks = [min(places[at : at + step], key=_BY_IMPORTANCE.index) for at in range(0, len(places), step)]
+    ranks = [_BY_IMPORTANCE.index(place) for place in places]
+    marks: list[Place] = [_BY_IMPORTANCE[min(ranks[at : at + step])] for at in range(0, len(ranks), step)]
     room = min(width // max(len(marks), 1), _WIDEST_MARK)
-    counts = Counter(places)
+    counts: Counter[Place] = Counter(places)
     return GraphMap(
         rows=tuple(tuple(marks[at : at + width]) for at in range(0, len(marks), width)),
         nodes_per_mark=step,

@@ -57,7 +57,7 @@ class Partitioner:
         first_side = 0 in accepted
         rounds: list[int] = []
         for index, needs in enumerate(self._needs):
-            ready = max((rounds[need] for need in needs), default=0)
+            ready = max(map(rounds.__getitem__, needs)) if needs else 0
             its_turn = (ready % 2 == 0) == ((index in accepted) == first_side)
             rounds.append(ready if its_turn else ready + 1)
         return rounds

@@ -1,6 +1,6 @@
 """What one delegate makes of one subgraph, in the runtime's own order: load, prepare, partition, set up."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -84,7 +84,7 @@ def make_plan(graph: Graph, preparation: Preparation, target: Target) -> Plan:
             if reason := _refusal(site, target):
                 refused[index] = reason
                 continue
-            sites[index] = merged = _with_sparse_weights_merged(site)
+            sites[index] = merged = _with_sparse_weights_merged(site, refused)
             if not _makes_weights(merged) and (fault := first_fault(target.setup, merged)):
                 pitfalls[index] = fault
         except NoRuleError as error:
@@ -112,10 +112,17 @@ def _makes_weights(site: Site) -> bool:
     return _is_densified(site.out, site.graph)
 
 
-def _with_sparse_weights_merged(site: Site) -> Site:
+def _with_sparse_weights_merged(site: Site, refused: Collection[int]) -> Site:
     """Before it sets up, the delegate turns what DENSIFY makes into plain constants."""
-    merged = (replace(x, constant=True) if x and _is_densified(x, site.graph) else x for x in site.operands)
-    return replace(site, operands=tuple(merged))
+    graph = site.graph
+    sparse = {
+        x for x in site.inputs if _is_densified(x, graph) and graph.producers[x.index].index not in refused
+    }
+    if not sparse:
+        return site
+    return replace(
+        site, operands=tuple(replace(x, constant=True) if x in sparse else x for x in site.operands)
+    )
 
 
 def _blockers(graph: Graph, preparation: Preparation, target: Target) -> Iterator[Fault]:
@@ -133,7 +140,7 @@ def _loading_fault(node: Node, target: Target) -> Fault | None:
             "flex-op-missing", node, "it is a TensorFlow op, which needs the Flex delegate", PREPARING
         )
     if node.custom and node.op not in target.custom_kernels:
-        return Fault("custom-op-missing", node, "the runtime does not ship this custom op", PREPARING)
+        return Fault("custom-op-missing", node, "the stock runtime does not ship it", PREPARING)
     if not node.custom and node.op in _KNOWN_OPS and node.version not in target.kernels.get(node.op, ()):
         return Fault(
             "op-version", node, f"this runtime has no kernel for version {node.version} of it", LOADING

@@ -34,7 +34,7 @@ PLACES: dict[Place, Look] = {
     "gpu": Look("█", "gpu", "GPU"),
     "refused": Look("▲", "fallback", "refused"),
     "stranded": Look("░", "cpu", "stranded"),
-    "weights": Look("·", "muted", "fp16 weights"),
+    "weights": Look("╌", "muted", "fp16 weights"),
     "fails": Look("✗", "failed", "fails"),
     "lost": Look("○", "cpu", "lost to CPU"),
     "unknown": Look("?", "unknown", "unknown"),
@@ -121,7 +121,7 @@ def verdict(forecast: Forecast) -> Statement:
     prediction, coverage = forecast.prediction, forecast.coverage
     text = wording.verdict(prediction)
     if prediction.outcome == "partial" and coverage and coverage.arithmetic is not None:
-        text = f"{text[:-1]}, about {percent(coverage.arithmetic)} of the arithmetic."
+        text = f"{text[:-1]}, {percent(coverage.arithmetic)} of arithmetic."
     return Statement(text, OUTCOMES[prediction.outcome])
 
 

@@ -1,6 +1,7 @@
 """Elementwise ops, comparisons, casts and reductions."""
 
 import numpy as np
+
 from litetop.model.builder import Value
 
 from ..sketch import ANY, FLOAT, FLOAT_OR_QUANTIZED, NUMBERS, Sketch, makes, require

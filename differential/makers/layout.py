@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+
 from litetop.model.builder import Value
 
 from ..sketch import ANY, FLOAT_OR_QUANTIZED, NUMBERS, Sketch, makes, require

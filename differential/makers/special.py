@@ -1,6 +1,7 @@
 """Lookups, computed shapes, outputs of unknown size, control flow and ops that no runtime ships."""
 
 import numpy as np
+
 from litetop.model.builder import Value
 
 from ..sketch import ANY, FLOAT, NUMBERS, Sketch, makes, require

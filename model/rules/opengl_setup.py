@@ -31,7 +31,7 @@ def _reduces_height_and_width(site: Site) -> bool:
 
 
 def _gl_operand_problem(site: Site) -> str | None:
-    if len(site.runtime) == 1:
+    if site.constants:
         fits = site.constants[0].elements == 1 or is_vector(site.constants[0])
         return None if fits else "its constant must be a scalar or a vector"
     first, second = bhwc(site.x), bhwc(site.input(1))
@@ -40,7 +40,7 @@ def _gl_operand_problem(site: Site) -> str | None:
 
 
 def _gl_broadcast_problem(site: Site) -> str | None:
-    if len(site.runtime) == 1:
+    if site.constants:
         return None
     first, second = bhwc(site.x), bhwc(site.input(1))
     if first[1] <= second[1] and first[2] <= second[2] and first[3] == second[3]:

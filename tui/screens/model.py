@@ -43,35 +43,7 @@ class ModelScreen(Screen[None]):
     ]
     AUTO_FOCUS = "NodeTable"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
-    DEFAULT_CSS = """
-    ModelScreen {
-        overflow: hidden hidden;
-        & > Static { height: auto; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
-        #identity, #keys { background: $surface; }
-        #trouble { display: none; text-wrap: wrap; }
-        #search { display: none; padding: 0 1; background: $panel; }
-        #why { height: 1fr; }
-        ModelPanel {
-            width: 1fr;
-            height: 1fr;
-            padding: 0 0 0 1;
-            background: $background;
-            border: round $border;
-            overflow: hidden auto;
-            scrollbar-size-vertical: 1;
-            scrollbar-gutter: stable;
-            &:focus { border: round $accent; }
-        }
-        GraphStrip { height: 4; }
-        &.-narrow Contents { display: none; }
-        &.-wide Findings { width: 3fr; }
-        &.-wide Contents { width: 2fr; }
-        &.-wide #verdicts { padding: 1 1; }
-        &.-wide NodeTable { height: 3fr; }
-        &.-wide #why { height: 2fr; }
-        &.-on-nodes #why, &.-on-why NodeTable, &.-on-why GraphStrip { display: none; }
-    }
-    """
+    CSS_PATH = "model.tcss"
 
     def __init__(self, session: Session, path: Path) -> None:
         super().__init__()
@@ -79,7 +51,7 @@ class ModelScreen(Screen[None]):
         self._inspection: Inspection | None = None
         self._joined: Join | None = None
         self._choice = LOG
-        self._nodes = NodeTable("nodes")
+        self._table = NodeTable("nodes")
         self._search = Input(
             placeholder="Search by op, name, shape, place or index", id="search", compact=True
         )
@@ -92,7 +64,7 @@ class ModelScreen(Screen[None]):
         with Horizontal(id="why"):
             yield Findings("findings")
             yield Contents("contents")
-        yield self._nodes
+        yield self._table
         yield self._search
         keys = (
             ("esc", "back"),
@@ -108,7 +80,7 @@ class ModelScreen(Screen[None]):
         self.run_worker(self._follow())
 
     def action_back(self) -> None:
-        if self._search.display or self._nodes.search:
+        if self._search.display or self._table.search:
             self._search.value = ""
             self._close_search()
         elif self.has_class("-on-nodes") or self.has_class("-on-why"):
@@ -129,24 +101,24 @@ class ModelScreen(Screen[None]):
         self.set_focus(self._search)
 
     def action_next_obstacle(self) -> None:
-        if not self._nodes.next_obstacle():
+        if not self._table.next_obstacle():
             tell(self.app, "No node here is refused or fails.")
 
     @on(Panel.Zoom)
     def action_zoom(self) -> None:
-        zoom = "-on-nodes" if self._nodes.has_focus else "-on-why"
+        zoom = "-on-nodes" if self._table.has_focus else "-on-why"
         zoomed = self.has_class("-on-nodes") or self.has_class("-on-why")
         self.remove_class("-on-nodes", "-on-why")
         self.set_class(not zoomed, zoom)
 
     @on(Input.Changed)
     def _find(self, event: Input.Changed) -> None:
-        self._nodes.find(event.value.strip())
+        self._table.find(event.value.strip())
 
     @on(Input.Submitted)
     def _close_search(self) -> None:
         self._search.display = False
-        self.set_focus(self._nodes)
+        self.set_focus(self._table)
 
     @on(NodeTable.Moved)
     def _point(self, event: NodeTable.Moved) -> None:
@@ -154,7 +126,7 @@ class ModelScreen(Screen[None]):
 
     @on(GraphStrip.Chosen)
     def _go_to(self, event: GraphStrip.Chosen) -> None:
-        self._nodes.go_to(event.position)
+        self._table.go_to(event.position)
 
     @on(events.Click, "#verdicts")
     def _click_verdict(self, event: events.Click) -> None:

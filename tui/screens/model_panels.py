@@ -20,6 +20,8 @@ from ...model.statements import PLACES, Statement
 from ..text import BLANK, Part, heading, line, muted, wrap
 from ..widgets.panel import Panel, cursor_row
 
+ROOMY_WIDTH = 115
+"""From here, a row has room for its reason. Below it, the border shows that of the chosen row."""
 Caption = tuple[Sequence[Part | None], Sequence[Part | None]]
 
 
@@ -178,7 +180,9 @@ class _NodeRows(Sequence[Content]):
             line(cell).truncate(size, ellipsis=True, pad=True)
             for cell, size in zip(styled, self._widths[1:], strict=True)
         ]
-        row = Content("  ").join([muted(number.rjust(self._widths[0])), *cells, line(reason)])
+        row = Content("  ").join(
+            [muted(number.rjust(self._widths[0])), *cells, line(reason if self._width >= ROOMY_WIDTH else "")]
+        )
         return cursor_row(row, self._width, chosen=index == self._cursor)
 
 
@@ -236,9 +240,9 @@ class NodeTable(ModelPanel):
             return [muted("No node matches." if self.search else "This model has no nodes.")]
         number, op, place, shapes, name = self._needs
         op = min(op, max(width // 4, 12))
-        left = width - number - op - place - 12
-        shapes = max(min(shapes, left * 2 // 3 if width < 120 else left // 3), 8)
-        name = max(min(name, left - shapes if width < 120 else (left - shapes) // 2), 4)
+        left = width - number - op - place - 13
+        shapes = max(min(shapes, left * 2 // 3 if width < ROOMY_WIDTH else left // 3), 8)
+        name = max(min(name, left - shapes if width < ROOMY_WIDTH else (left - shapes) // 2), 4)
         return _NodeRows(self._found, (number, op, place + 2, shapes, name), self._cursor, width)
 
     def caption(self) -> Caption:

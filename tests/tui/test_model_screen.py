@@ -1,0 +1,71 @@
+from contextlib import asynccontextmanager
+
+import pytest
+
+from litetop.parsers.formats.text import TextParser
+from tests.model import models
+from tests.model.models import around, islands, saved
+from tests.tui.driving import LARGE, SMALL, dashboard
+
+
+@asynccontextmanager
+async def model_screen(session, data, size=LARGE):
+    async with dashboard(session, size, model=saved(data)) as driver:
+        await driver.caught_up()
+        await driver.press("m")
+        await driver.sees("execution order", "LiteRT GPU")
+        yield driver
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE])
+async def test_the_verdict_the_change_and_the_nodes_are_on_the_first_screen(session, size):
+    async with model_screen(session, islands(2, 4), size) as driver:
+        await driver.sees(
+            "Partly on GPU: 4 of 7", "Replace node 2 (GATHER_ND)", "2 stranded", "1x8x8x4 → 1x8x8x4"
+        )
+        await driver.press("escape")
+        await driver.sees_no("execution order")
+
+
+async def test_a_save_refreshes_it_and_a_half_written_file_keeps_the_picture(session):
+    async with model_screen(session, islands(2, 4)) as driver:
+        saved(islands(3)[:500])
+        await driver.sees("cut short", "Partly on GPU: 4 of 7")
+        saved(islands(3))
+        await driver.sees("All on GPU: 3 of 3", "Nothing to change.")
+        await driver.sees_no("cut short")
+
+
+async def test_searching_filters_the_table_and_escape_clears_it(session):
+    async with model_screen(session, islands(2, 4, 3), SMALL) as driver:
+        await driver.press("/", *"refused")
+        await driver.sees("2 of 11 nodes match", "↑ 2 GATHER_ND")
+        await driver.press("enter", "down")
+        await driver.sees("↑ 7 GATHER_ND")
+        await driver.press("/", "q")
+        await driver.sees("No node matches.")
+        await driver.press("escape")
+        await driver.sees_no("nodes match")
+
+
+async def test_keys_choose_the_target_and_find_obstacles(session):
+    async with model_screen(session, around(models.masked)) as driver:
+        await driver.sees("Nothing to change.")
+        await driver.press("2", "n")
+        await driver.sees("gl-shader-missing", "↑ 1 LESS")
+
+
+async def test_the_log_wins_and_the_difference_is_shown(session):
+    lines = (
+        "Initialized OpenCL-based API.",
+        "Following operations are not supported by GPU delegate:",
+        "GELU: Operation is not supported.",
+        "1 operations will run on the GPU, and the remaining 1 operations will run on the CPU.",
+        "Created 1 GPU delegate kernels.",
+    )
+    async with model_screen(session, around(lambda graph, x: graph.op("GELU", [x]))) as driver:
+        parser = TextParser()
+        session.emit([parser.parse(f"05-30 15:16:44.857  3380  3380 I tflite  : {text}") for text in lines])
+        await driver.sees("As logged in run 1", "The log refuses GELU, which was not predicted.", "▲ refused")
+        saved(islands(2))
+        await driver.sees_no("As logged")
