@@ -58,8 +58,10 @@ class Chore(ABC):
         self.thread = threading.Thread(target=self._run, name=type(self).__name__, daemon=True)
 
     def begin(self, visit: Visit) -> None:
-        self._visit = visit
-        self._wake.set()
+        """After a mere reconnection it keeps its pace, so that a loose cable causes no flurry."""
+        before, self._visit = self._visit, visit
+        if before is None or before.log is not visit.log:
+            self._wake.set()
 
     def stop(self) -> None:
         self._stopped = True

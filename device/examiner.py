@@ -1,46 +1,63 @@
 """Runs the doctor's checks once a boot, and the app's again when it restarts: it may be a new build."""
 
+import time
+
 from ..analysis.notes import Findings, Notice
 from .chores import Chore, Visit
 from .doctor.checks import examine
-from .doctor.survey import Survey, survey_app, survey_phone
+from .doctor.survey import Survey, survey_app, survey_phone, survey_shipped
 from .log import PhoneLog
 
 LIVE_APK_BYTES = 300_000_000
 """A larger app is left to `litetop doctor`, since copying it would disturb the timings."""
+BOOTING_SECONDS = 120
+WORTH_A_NOTICE = {("log-level", "fail"), ("app", "fail")}
+"""Either leaves the dashboard empty."""
 
 
 class Examiner(Chore):
     def __init__(self) -> None:
         super().__init__()
-        self._survey: tuple[PhoneLog, Survey] | None = None
+        self._requests = 0
+        self._survey: Survey | None = None
+        self._surveyed: tuple[PhoneLog, int] | None = None
+        self._package: str | None = None
         self._examined: object = None
+        self._told: set[str] = set()
 
     def again(self) -> None:
-        self._survey = self._examined = None
+        self._requests += 1
         self._wake.set()
 
     def step(self, visit: Visit) -> None:
-        known = self._survey
-        survey = known[1] if known and known[0] is visit.log else self._first_look(visit)
-        process, package = visit.watched(), visit.watched_package()
-        subject = (visit.log, package, process and process.pid)
-        if package and subject != self._examined:
-            survey = survey_app(visit.phone, survey, package, LIVE_APK_BYTES)
-            findings = Findings(examine(survey), package)
-            if findings != visit.session.snapshot().findings:
-                visit.emit(findings)
-            if survey.app and survey.app.installed is False and visit.package and not self._examined:
-                visit.emit(Notice(f"{package} is not installed on this phone.", "warning"))
-        if not visit.over:
-            self._survey, self._examined = (visit.log, survey), subject
+        occasion = (visit.log, self._requests)
+        if self._survey is None or occasion != self._surveyed or _still_booting(visit, self._survey):
+            self._survey, self._examined = survey_phone(visit.phone), None
+            self._surveyed = occasion
+        process = visit.watched()
+        package = self._package = visit.watched_package() or self._package
+        subject = (package, process and process.pid)
+        if subject == self._examined:
+            return
+        if package:
+            self._survey = survey_app(visit.phone, self._survey, package)
+        self._report(visit, self._survey)  # now, since copying the APK takes seconds
+        self._survey = survey_shipped(visit.phone, self._survey, LIVE_APK_BYTES)
+        self._report(visit, self._survey)
+        self._examined = None if visit.over else subject
 
-    def _first_look(self, visit: Visit) -> Survey:
-        survey = survey_phone(visit.phone)
-        checks = examine(survey)
-        visit.emit(survey.facts, Findings(checks))
-        hidden = (check for check in checks if (check.id, check.status) == ("log-level", "fail"))
-        visit.emit(
-            *(Notice(f"{check.summary} The Device screen has the fix.", "warning") for check in hidden)
-        )
-        return survey
+    def _report(self, visit: Visit, survey: Survey) -> None:
+        findings, shown = Findings(examine(survey), self._package), visit.session.snapshot()
+        visit.emit(*(note for note in (survey.facts, findings) if note not in (shown.device, shown.findings)))
+        for check in findings.checks:
+            named = check.id != "app" or visit.package  # a process's name need not be its package's
+            if (check.id, check.status) in WORTH_A_NOTICE and named and check.summary not in self._told:
+                self._told.add(check.summary)
+                visit.emit(Notice(f"{check.summary} `litetop doctor` has the fix.", "warning"))
+
+
+def _still_booting(visit: Visit, survey: Survey) -> bool:
+    """adb comes up before the services that the checks ask."""
+    boot = visit.log.boot
+    young = boot.uptime is not None and boot.uptime + time.monotonic() - boot.read_at < BOOTING_SECONDS
+    return young and survey.properties.get("sys.boot_completed") != "1"

@@ -7,6 +7,7 @@ from .phone import SHELL_SECONDS, Phone
 
 Properties = dict[str, str]
 
+_DUMP_SECONDS = 10
 _PROPERTY = re.compile(r"^\[([^\]\n]+)\]: \[(.*)\]$", re.MULTILINE)
 # A renderer's name can hold commas (ANGLE), so the version is found by its own prefix.
 _GLES = re.compile(
@@ -20,7 +21,8 @@ def read_properties(phone: Phone, timeout: float = SHELL_SECONDS) -> Properties:
 
 def read_compositor(phone: Phone) -> str:
     """What SurfaceFlinger says of the GPU. The whole dump is large, but old phones have no grep."""
-    return phone.ask("dumpsys SurfaceFlinger | grep GLES:") or phone.ask("dumpsys SurfaceFlinger") or ""
+    commands = ("dumpsys SurfaceFlinger | grep GLES:", "dumpsys SurfaceFlinger")
+    return next(filter(None, (phone.ask(command, _DUMP_SECONDS) for command in commands)), "")
 
 
 def device_facts(serial: str, properties: Properties, compositor: str = "") -> DeviceFacts:

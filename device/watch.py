@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from ..analysis.notes import Gap, Link, ProcessSeen
 from ..common.errors import LitetopError
@@ -124,7 +125,8 @@ class PhoneSource:
     def _attend(self, session: Session, phone: Phone) -> bool:
         """Read until the connection ends. Returns whether it was the cable, so a quick retry may work."""
         try:
-            visit, boot = self._greet(session, phone)
+            boot = read_boot(phone)
+            visit = self._visit = self._greet(session, phone, boot)
         except PhoneError:
             self._count_silence(session)
             return False
@@ -147,22 +149,24 @@ class PhoneSource:
         if self._silent_tries >= SILENT_TRIES:
             self._announce(session, Link("offline", SILENT))
 
-    def _greet(self, session: Session, phone: Phone) -> tuple[Visit, Boot]:
+    def _greet(self, session: Session, phone: Phone, boot: Boot) -> Visit:
         """Ask only what the log cannot be read without."""
+        last = self._visit
+        same_boot = last is not None and not boot.restarted_since(last.log.boot)
+        if last and same_boot and phone.serial == last.phone.serial:
+            return replace(last, phone=phone, over=False)
         properties = read_properties(phone, QUICK_SECONDS)
-        facts, boot = device_facts(phone.serial, properties), read_boot(phone)
+        facts, identity = device_facts(phone.serial, properties), properties.get("ro.serialno", phone.serial)
+        same_phone = last is not None and (phone.serial == last.phone.serial or identity == last.identity)
+        if last and same_boot and same_phone:  # from a cable to Wi-Fi, or back
+            return replace(last, phone=phone, over=False)
         names = list_processes(phone, facts.api)
-        identity, last = properties.get("ro.serialno", phone.serial), self._visit
-        same_phone = last and (phone.serial == last.phone.serial or identity == last.identity)
-        if last and same_phone and not boot.restarted_since(last.log.boot):
-            log, known = last.log, last.names
-        else:
-            log, known = PhoneLog(facts.api, boot), {}
-            reason = "The phone restarted." if same_phone else "Another phone was attached."
-            session.emit([Gap(reason, reboot=True), facts] if last else [facts])
-        session.emit([ProcessSeen(pid, name) for pid, name in names.items() if known.get(pid) != name])
-        self._visit = Visit(session, phone, identity, facts, log, self._package, names)
-        return self._visit, boot
+        if last:
+            session.emit(
+                [Gap("The phone restarted." if same_phone else "Another phone was attached.", reboot=True)]
+            )
+        session.emit([facts, *(ProcessSeen(pid, name) for pid, name in names.items())])
+        return Visit(session, phone, identity, facts, PhoneLog(facts.api, boot), self._package, names)
 
     def _read(self, visit: Visit, stream: Stream) -> None:
         if self._silent_tries < SILENT_TRIES:

@@ -17,9 +17,10 @@ def app_checks(survey: Survey) -> list[Check]:
     app = survey.app
     if app is None:
         return []
-    if survey.shipped is None:
+    if app.installed is False:
         return [installed(app)]
-    return [installed(app), libraries(survey.shipped, survey.abi), debuggable(app)]
+    shipped = survey.shipped or Shipped(problem="its APK is being copied")
+    return [installed(app), libraries(shipped, survey.abi), debuggable(app)]
 
 
 def installed(app: App) -> Check:

@@ -13,7 +13,7 @@ from ..errors import PhoneError
 from ..phone import Phone
 from ..server import Attached, Server
 from .checks import examine
-from .survey import survey_app, survey_phone
+from .survey import survey_app, survey_phone, survey_shipped
 
 _BACKENDS = {"cl": ("opencl", "OpenCL"), "gl": ("opengl", "OpenGL")}
 
@@ -38,7 +38,7 @@ def examine_attached(server: Server, attached: Attached, package: str | None) ->
     phone = Phone(server, attached.serial)
     try:
         survey = survey_phone(phone)
-        survey = survey_app(phone, survey, package) if package else survey
+        survey = survey_shipped(phone, survey_app(phone, survey, package)) if package else survey
     except PhoneError as error:
         return unreachable(f"Not examined: {error}.", "Check the cable, and try again.")
     return Patient(survey.facts, examine(survey))

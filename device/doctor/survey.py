@@ -53,10 +53,15 @@ def survey_phone(phone: Phone) -> Survey:
     )
 
 
-def survey_app(phone: Phone, survey: Survey, package: str, most_bytes: int = MAX_APK_BYTES) -> Survey:
-    app = describe_app(phone, package)
-    shipped = None if app.installed is False else read_shipped(phone, package, survey.shipped, most_bytes)
-    return replace(survey, app=app, shipped=shipped)
+def survey_app(phone: Phone, survey: Survey, package: str) -> Survey:
+    same_app = survey.app is not None and survey.app.package == package
+    return replace(survey, app=describe_app(phone, package), shipped=survey.shipped if same_app else None)
+
+
+def survey_shipped(phone: Phone, survey: Survey, most_bytes: int = MAX_APK_BYTES) -> Survey:
+    if survey.app is None or survey.app.installed is False:
+        return survey
+    return replace(survey, shipped=read_shipped(phone, survey.app.package, survey.shipped, most_bytes))
 
 
 def _attempt(phone: Phone, *words: str) -> Result:

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+
 from litetop.cli.doctor import command
 from litetop.common.errors import LitetopError
-
 from tests.standin.activity import PACKAGE
 from tests.standin.benchmark import Benchmark
 

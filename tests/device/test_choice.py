@@ -1,4 +1,5 @@
 import pytest
+
 from litetop.common.errors import LitetopError
 from litetop.device.choice import find_phone, select
 from litetop.device.server import Attached, any_phone_attached, parse_attached

@@ -1,5 +1,6 @@
 from hypothesis import given
 from hypothesis import strategies as st
+
 from litetop.device.cursor import Cursor
 from litetop.parsers.formats.binary import Packet
 

@@ -1,10 +1,10 @@
 import threading
 
 import pytest
+
 from litetop.device.choice import find_phone
 from litetop.device.errors import PhoneGoneError, PhoneTimeoutError
 from litetop.device.stream import Line
-
 from tests.waiting import wait_for
 
 EVERY_SHELL = pytest.mark.parametrize("api", [19, 22, 34])

@@ -1,7 +1,7 @@
 import pytest
+
 from litetop.device.trace import PROPERTY
 from litetop.device.trace_events import Inference, parse_dump
-
 from tests.standin.activity import PACKAGE, launch_app
 from tests.waiting import wait_for
 

@@ -1,8 +1,8 @@
 import pytest
+
 from litetop.analysis.notes import Vitals
 from litetop.device import vitals
 from litetop.device.choice import find_phone
-
 from tests.standin.activity import launch_app
 from tests.waiting import wait_for
 

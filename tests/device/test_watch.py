@@ -3,11 +3,11 @@
 import random
 
 import pytest
+
 from litetop.analysis.notes import Gap, Link, ProcessSeen
 from litetop.device import phone, server
 from litetop.device import watch as watch_module
 from litetop.parsers.records import Record
-
 from tests.standin.activity import PACKAGE, launch_app
 from tests.waiting import wait_for
 
@@ -245,6 +245,24 @@ def test_an_attempt_that_outlived_its_set_up_is_confirmed(standin, watch):
     )
 
 
+def test_a_phone_that_is_still_booting_is_examined_again(standin, watch):
+    standin.reboot()
+    del standin.properties["sys.boot_completed"]
+    dumps, standin.dumps = standin.dumps, {}
+    standin.plug()
+    session = watch()
+    wait_for(lambda: session.snapshot().findings)
+    assert session.snapshot().device.gpu is None
+    standin.dumps, standin.properties["sys.boot_completed"] = dumps, "1"
+    wait_for(lambda: session.snapshot().device.gpu == "Mali-G715")
+
+
+def test_a_log_level_that_hides_tflite_is_told(standin, watch):
+    standin.properties["persist.log.tag"] = "S"
+    session = watch()
+    assert "hides TFLite's lines" in wait_for(lambda: session.snapshot().notices)[0].text
+
+
 def test_a_hung_dumpsys_does_not_delay_the_log(standin, watch):
     standin.shell.install("dumpsys", lambda call: call.ended.wait())
     session = watch()
@@ -252,5 +270,11 @@ def test_a_hung_dumpsys_does_not_delay_the_log(standin, watch):
     say(standin, "on time")
     session.await_message("on time")
     assert session.snapshot().findings is None
+
+
+def test_closing_ends_logcat_on_the_phone(standin, watch):
+    session = watch()
+    say(standin, "hello")
+    session.await_message("hello")
     session.close()
     wait_for(lambda: not standin.shell.calls)

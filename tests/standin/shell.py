@@ -111,7 +111,8 @@ class Shell:
 
     def serve(self, channel, script, *, packets=False, terminal=False):
         """`packets` is shell v2. `terminal` is the pty of old phones, which turns LF into CRLF."""
-        self._phone.refresh_proc()
+        if "/proc/uptime" in script or re.search(r"/proc/\d", script):
+            self._phone.refresh_proc()
         stderr = subprocess.PIPE if packets else subprocess.STDOUT
         process = self.spawn(script, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr)
         channel.on_close = lambda: _signal(process, signal.SIGHUP)

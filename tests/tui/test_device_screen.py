@@ -1,6 +1,6 @@
 import pytest
-from litetop.device.watch import PhoneSource
 
+from litetop.device.watch import PhoneSource
 from tests.standin.activity import PACKAGE, launch_app
 from tests.tui.driving import LARGE, SMALL, dashboard
 

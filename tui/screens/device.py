@@ -93,6 +93,8 @@ class DeviceScreen(Screen[None]):
             scrollbar-size-vertical: 1;
             &:focus { border: round $accent; }
         }
+        &.-wide Checks { width: 7fr; }
+        &.-wide Advice { width: 9fr; }
         &.-narrow Horizontal { layout: vertical; }
         &.-narrow Checks { height: 3fr; }
         &.-narrow Advice { height: 2fr; }
