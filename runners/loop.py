@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from ..analysis.notes import JobStarted, Notice, Target
 from ..analysis.snapshot import Run
@@ -82,7 +83,7 @@ class RunLoop:
     def run(self, session: Session) -> None:
         self._session = session
         with tempfile.TemporaryDirectory(prefix="litetop-", ignore_cleanup_errors=True) as name:
-            watcher = ModelWatcher(self.model_path, Path(name), self._saved, self._tell, self._patience)
+            watcher = ModelWatcher(self.model_path, Path(name), self._saved, self._delayed, self._patience)
             watcher.start()
             try:
                 if self._other_baseline:
@@ -100,6 +101,9 @@ class RunLoop:
             self._latest, self._wanted = version, self._each_save
             self._interrupt("the model was saved again")
 
+    def _delayed(self) -> None:
+        self._tell(f"{self.model_path.name} is still being written. It runs when it is whole.", "information")
+
     def _request(self, wanted: Round) -> None:
         with self._changed:
             self._wanted = wanted
@@ -110,9 +114,9 @@ class RunLoop:
             self._job.interrupt(JobError(reason, "cancelled"))
         self._changed.notify()
 
-    def _tell(self, text: str) -> None:
+    def _tell(self, text: str, severity: Literal["information", "warning"] = "warning") -> None:
         if self._session:
-            self._session.emit([Notice(text, "warning")])
+            self._session.emit([Notice(text, severity)])
 
     def _next_round(self) -> tuple[Round, Version] | None:
         with self._changed:

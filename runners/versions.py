@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-import tempfile
+import uuid
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,13 +34,14 @@ class Version:
 
 
 def copy_version(path: Path, folder: Path) -> Version:
-    """Raises OSError if the file cannot be copied."""
-    copy = Path(tempfile.mkdtemp(dir=folder)) / "model.tflite"
+    """One that cannot be copied has a problem and no hash."""
+    copy = folder / uuid.uuid4().hex / "model.tflite"
     try:
+        copy.parent.mkdir()
         shutil.copyfile(path, copy)
-    except OSError:
-        shutil.rmtree(copy.parent, ignore_errors=True)
-        raise
+    except OSError as error:
+        problem = f"cannot copy the model {path.name}: {error.strerror or error}"
+        return Version(ModelFile(str(path), "", 0), copy, None, problem)
     with copy.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     structure = problem = None

@@ -19,6 +19,7 @@ from .versions import Version, copy_version
 
 POLL_SECONDS = 0.5
 """Finds what no event announces: a folder made again, or a save on a network drive."""
+DELAY_SECONDS = 2.0
 
 
 class Patience(NamedTuple):
@@ -27,7 +28,8 @@ class Patience(NamedTuple):
     whole: float = 0.03
     whole_but_open: float = 5.0
     broken: float = 4.0
-    broken_and_open: float = 60.0
+    broken_and_open: float = 600.0
+    """`open(path, "wb").write(converter.convert())` holds an empty file for the whole conversion."""
 
     def needed(self, *, broken: bool, writing: bool) -> float:
         if broken:
@@ -48,7 +50,8 @@ class _Stamp(NamedTuple):
 class ModelWatcher(FileSystemEventHandler):
     """Calls `on_save` for the file as it is now and after each save that changes its bytes.
 
-    The callee owns the version, and discards it. Both callbacks come from the watcher's own thread.
+    The callee owns the version, and discards it. `on_delay` hears once of a writer that takes its time.
+    Both are called from the watcher's own thread.
     """
 
     def __init__(
@@ -56,11 +59,11 @@ class ModelWatcher(FileSystemEventHandler):
         path: Path,
         folder: Path,
         on_save: Callable[[Version], None],
-        on_trouble: Callable[[str], None],
+        on_delay: Callable[[], None],
         patience: Patience = PATIENCE,
     ) -> None:
         self._path, self._folder, self._patience = path, folder, patience
-        self._on_save, self._on_trouble = on_save, on_trouble
+        self._on_save, self._on_delay = on_save, on_delay
         self._observer = Observer()
         self._thread = threading.Thread(target=self._run, name="ModelWatcher", daemon=True)
         self._wake = threading.Event()
@@ -68,7 +71,8 @@ class ModelWatcher(FileSystemEventHandler):
         self._names: set[str] = set()
         self._watched: dict[Path, int | None] = {}
         self._handles = 0
-        self._writing = False
+        self._unclosed = False
+        self._delay_told = False
         self._touched = False
         self._stamp = _stamp(path)
         age = time.time() - self._stamp.modified_ns / 1e9 if self._stamp else 0
@@ -99,16 +103,19 @@ class ModelWatcher(FileSystemEventHandler):
             return
         if kind == "opened":
             self._handles += 1
-            return
-        if kind == "closed_no_write":
+        elif kind == "closed_no_write":
             self._handles = max(self._handles - 1, 0)
-            return
-        # A chmod is `modified` too, but comes with no handle open.
-        self._writing = kind == "modified" and self._handles > 0
-        if kind in ("closed", "deleted", "moved"):
-            self._handles = 0
-        self._touched = True
-        self._wake.set()
+        else:
+            self._touched = True
+            self._unclosed = kind in ("created", "modified")
+            if not self._unclosed:
+                self._handles = 0
+            self._wake.set()
+
+    @property
+    def _writing(self) -> bool:
+        """A chmod is `modified` too, but comes with no handle open."""
+        return self._unclosed and self._handles > 0
 
     def _run(self) -> None:
         while not self._stopped:
@@ -140,17 +147,19 @@ class ModelWatcher(FileSystemEventHandler):
             self._drop_candidate()
         if self._settled or stamp is None:
             return POLL_SECONDS
+        if self._writing and not self._delay_told and time.monotonic() - self._still_since > DELAY_SECONDS:
+            self._delay_told = True
+            self._on_delay()
         if (wait := self._time_left(broken=False)) > 0:
             return wait
-        try:
-            version = self._candidate = self._candidate or copy_version(self._path, self._folder)
-        except OSError as error:
-            return self._report(error)
+        version = self._candidate = self._candidate or copy_version(self._path, self._folder)
         if self._touched or _stamp(self._path) != stamp:
             return 0
         if (wait := self._time_left(broken=version.problem is not None)) > 0:
+            if not version.file.sha256:
+                self._drop_candidate()  # Windows denies a read for as long as the writer has the file
             return wait
-        self._settled = True
+        self._settled, self._delay_told = True, False
         if version.file.sha256 != self._sha256:
             self._sha256, self._candidate = version.file.sha256, None
             self._on_save(version)
@@ -160,14 +169,6 @@ class ModelWatcher(FileSystemEventHandler):
     def _time_left(self, *, broken: bool) -> float:
         needed = self._patience.needed(broken=broken, writing=self._writing)
         return self._still_since + needed - time.monotonic()
-
-    def _report(self, error: OSError) -> float:
-        """Windows denies a read while the writer has the file, so a failure must last before it is one."""
-        if self._time_left(broken=True) > 0:
-            return self._patience.whole
-        self._settled = True
-        self._on_trouble(f"cannot copy {self._path}: {error.strerror or error}")
-        return POLL_SECONDS
 
     def _drop_candidate(self) -> None:
         if self._candidate:

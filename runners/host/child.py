@@ -25,8 +25,8 @@ from .profiler import Profiler, require_profilable
 
 SERIES = "host inference"
 WARMUP_RUNS, WARMUP_SECONDS = 5, 0.5
-USUAL_RUNS, FEWEST_RUNS, MOST_RUNS = 50, 5, 1000
-FEWEST_SECONDS, MOST_SECONDS = 0.08, 5.0
+USUAL_RUNS, FEWEST_RUNS, MOST_RUNS = 50, 10, 1000
+FEWEST_SECONDS, USUAL_SECONDS, MOST_SECONDS = 0.08, 1.5, 20.0
 PROFILED_RUNS, PROFILED_SECONDS = 20, 2.0
 BATCH_SECONDS = 0.1
 
@@ -163,7 +163,7 @@ def _enough(count: int, seconds: float, asked: int | None) -> bool:
         return count >= asked
     if count >= USUAL_RUNS:
         return seconds >= FEWEST_SECONDS or count >= MOST_RUNS
-    return count >= FEWEST_RUNS and seconds >= MOST_SECONDS
+    return seconds >= (USUAL_SECONDS if count >= FEWEST_RUNS else MOST_SECONDS)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """`--on app`: hand the model to the developer's own app, and let its log tell the rest."""
 
+import re
 import time
 from dataclasses import dataclass
 
 from ...analysis.notes import Notice, Target
+from ...device.apps import restart_app
 from ...device.phone import Phone
 from ...device.watch import PhoneSource
 from ..jobs import Job, JobError
@@ -91,9 +93,9 @@ class AppRunner:
     def _reload(self, phone: Phone) -> None:
         package, action = self._app.package, self._app.broadcast
         if action:
-            _tell_activity_manager(phone, ["broadcast", "-a", action, *(["-p", package] if package else [])])
+            _broadcast(phone, action, package)
         elif package:
-            _restart(phone, package)
+            restart_app(phone, package)
 
     def _await_result(self, job: Job) -> None:
         """So that a headless run has something to print, and silence gets an explanation."""
@@ -110,26 +112,8 @@ class AppRunner:
             job.emit([Notice(f"{silence} {ASSETS_ADVICE}", "warning")])
 
 
-def _restart(phone: Phone, package: str) -> None:
-    category = "android.intent.category.LAUNCHER"
-    resolved = phone.shell(["cmd", "package", "resolve-activity", "--brief", "-c", category, package])
-    component = resolved.out.strip().rpartition("\n")[2].strip()
-    if component.startswith(f"{package}/"):
-        _tell_activity_manager(phone, ["start", "-S", "-n", component])
-        return
-    # Before Android 7 there is no `cmd`, and only monkey finds the launcher by itself.
-    if "No activity found" not in resolved.text:
-        phone.shell(["am", "force-stop", package])
-        if "Events injected: 1" in phone.shell(["monkey", "-p", package, "-c", category, "1"]).text:
-            return
-    raise JobError(f"{package} has no launcher activity to restart: have it reload on --broadcast ACTION")
-
-
-def _tell_activity_manager(phone: Phone, arguments: list[str]) -> None:
-    """Its exit status is 0 even when it fails."""
-    result = phone.shell(["am", *arguments])
-    errors = [
-        line for line in result.text.splitlines() if line.startswith(("Error", "java.lang.", "Security"))
-    ]
-    if errors or result.status == 127:
-        raise JobError(f"am {arguments[0]} failed: {(errors or [result.text])[-1]}")
+def _broadcast(phone: Phone, action: str, package: str | None) -> None:
+    result = phone.shell(["am", "broadcast", "-a", action, *(["-p", package] if package else [])])
+    # Its exit status may be 0 even when it fails.
+    if not result.ok or re.search(r"^Error|Exception:", result.text, re.MULTILINE):
+        raise JobError(f"cannot broadcast {action}: {' '.join(result.text.splitlines()[:3])}")

@@ -18,7 +18,7 @@ def deliver(
 ) -> str:
     """Returns a sentence on where the model now is."""
     path = remote_path or "files/"
-    if path.endswith("/") or (path.startswith("/") and stat.S_ISDIR(file_mode(phone, path))):
+    if path.endswith("/") or (path.startswith("/") and _is_folder(phone, path)):
         path = str(PurePosixPath(path, job.version.name))
     if package and (private := re.fullmatch(_PRIVATE_FOLDER.format(re.escape(package)), path)):
         path = private[1]
@@ -31,7 +31,7 @@ def deliver(
         workspace.remove(pushed)
         return f"Delivered to {path} in the folder of {package}."
     external = f"/sdcard/Android/data/{package}/files"
-    if remote_path or not stat.S_ISDIR(file_mode(phone, external)):
+    if remote_path or not _is_folder(phone, external):
         raise JobError(
             f"{package} {refusal}, so its files are out of reach: install a debug build, or load the "
             f"model from {external} (which getExternalFilesDir creates) or from an absolute --remote-path"
@@ -54,6 +54,11 @@ def require_installed(phone: Phone, package: str) -> list[str]:
 def ships_as_asset(phone: Phone, apks: list[str], name: str) -> bool:
     """A zip keeps its members' names uncompressed, so grep finds them."""
     return bool(apks) and phone.shell(["grep", "-q", "-F", f"assets/{name}", apks[0]]).ok
+
+
+def _is_folder(phone: Phone, path: str) -> bool:
+    """The slash follows a link, such as /sdcard."""
+    return stat.S_ISDIR(file_mode(phone, path)) or stat.S_ISDIR(file_mode(phone, f"{path}/"))
 
 
 def _run_as_refusal(phone: Phone, package: str) -> str | None:

@@ -52,7 +52,7 @@ def find_programs(phone: Phone) -> list[Program]:
     """Those that start, best first. The APK is last: it has no exit status, and logcat cuts its profile."""
     programs, troubles = [], []
     for path in USUAL_PATHS:
-        if stat.S_ISREG(mode := file_mode(phone, path)):
+        if (mode := file_mode(phone, path)) and not stat.S_ISDIR(mode):
             if not mode & stat.S_IXUSR:
                 phone.shell(["chmod", "755", path])
             try:

@@ -126,3 +126,12 @@ def test_quitting_ends_all_that_a_command_started(standin, on_app, tmp_path):
     sleeper = psutil.Process(int(wait_for(lambda: pid_file.exists() and pid_file.read_text())))
     bench.close()
     wait_for(lambda: not sleeper.is_running() or sleeper.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_tracing_reaches_the_restarted_app(standin, start):
+    ModelApp(standin, inferences=10**6)
+    source = PhoneSource(package=PACKAGE, trace=True)
+    bench = start(AppRunner(source, AppTarget(PACKAGE)), phone=source, package=PACKAGE)
+    wait_for(lambda: any(series.traced for run in bench.runs if run.job for series in run.series))
+    bench.close()
+    assert standin.properties["debug.tflite.trace"] != "1"

@@ -170,13 +170,15 @@ def test_a_sweep_covers_every_delegate_and_ranks_failures_last(standin, on_phone
     assert any(cause.severity != "info" for cause in runs["NNAPI"].causes)
 
 
-def test_a_profile_stays_out_of_the_latency_history(standin, on_phone):
+def test_a_profile_stays_out_of_the_latency_history(standin, on_phone, model):
+    model.write_bytes(sample("refused-op"))
     Benchmark(standin).install()
     bench = on_phone(RunOptions("cpu", runs=2))
     bench.result()
     bench.loop.profile()
     profiled = bench.result()
-    assert (len(profiled.profile.ops), profiled.series) == (7, ())
+    assert (len(profiled.profile.ops), profiled.series) == (8, ())
+    assert [op.op for op in profiled.profile.ops if not op.delegated] == ["GATHER_ND"]
 
 
 def test_the_probe_tries_each_backend(standin):

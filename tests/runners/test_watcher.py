@@ -2,6 +2,7 @@ import os
 import queue
 import shutil
 import sys
+import threading
 import time
 
 import pytest
@@ -11,12 +12,14 @@ from tests.runners.support import sample, sha256
 
 PAUSE = 0.25
 """A writer's pause: well over the patience for a whole file, and well under that for a cut one."""
+needs_inotify = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells that a file is open")
 
 
 class Watch:
     def __init__(self, path, folder, patience):
         self.path, self._versions = path, queue.SimpleQueue()
-        self.watcher = ModelWatcher(path, folder, self._versions.put, self._versions.put, patience)
+        self.delayed = threading.Event()
+        self.watcher = ModelWatcher(path, folder, self._versions.put, self.delayed.set, patience)
         self.watcher.start()
 
     def next(self):
@@ -103,7 +106,16 @@ def test_each_kind_of_save_gives_one_whole_version(model, watch, save):
     watching.expect_only(sample("refused-op"))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only inotify tells that a writer has the file open")
+@needs_inotify
+def test_a_file_held_empty_during_a_conversion_is_not_a_broken_one(model, watch):
+    watching = watch(model, broken=1)
+    with model.open("wb") as file:
+        assert watching.delayed.wait(60)
+        file.write(sample("refused-op"))
+    watching.expect_only(sample("refused-op"))
+
+
+@needs_inotify
 def test_a_whole_model_is_not_taken_while_its_writer_has_more(model, watch):
     watching = watch(model)
     with model.open("wb", buffering=0) as file:
@@ -144,3 +156,10 @@ def test_a_file_that_stays_broken_comes_with_its_problem(model, watch, data, rea
     problem = watching.next().problem
     assert reason in problem
     assert "the model model.tflite" in problem
+
+
+def test_a_folder_in_the_model_s_place_is_a_problem_too(model, watch):
+    watching = watch(model, broken=0.2)
+    model.unlink()
+    model.mkdir()
+    assert "cannot copy the model" in watching.next().problem

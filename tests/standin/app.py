@@ -110,4 +110,6 @@ class ModelApp:
         for _ in range(self._inferences if taken else 0):
             if ended.wait(0.01):
                 return
-            self._phone.log(f"Inference time: {model.infer() / 1000:.3f} ms", pid=pid, tag="Classifier")
+            microseconds = model.infer()
+            self._phone.trace_inference(pid, microseconds / 1e6)
+            self._phone.log(f"Inference time: {microseconds / 1000:.3f} ms", pid=pid, tag="Classifier")

@@ -4,7 +4,7 @@ import statistics
 import threading
 
 from tests.standin.app import activity_manager
-from tests.standin.benchmark_runtime import LoadedModel
+from tests.standin.benchmark_runtime import REFUSED_OPS, LoadedModel
 from tests.standin.transport import in_background
 
 APK = "org.tensorflow.lite.benchmark"
@@ -201,18 +201,12 @@ def _profile(model, average_us):
     """The measured average, shared evenly among the ops."""
     share, each_ms = 100 / len(model.ops), average_us / 1000 / len(model.ops)
     header = ["[node type]", "[first]", "[avg ms]", "[%]", "[cdf%]", "[mem KB]", "[times called]", "[Name]"]
-    rows = [
-        [
-            op["op_name"],
-            *[f"{each_ms:.3f}"] * 2,
-            f"{share:.3f}%",
-            f"{share * (n + 1):.3f}%",
-            "0.000",
-            "1",
-            f"[out{n}]:{n}",
-        ]
-        for n, op in enumerate(model.ops)
-    ]
+    rows = []
+    for n, op in enumerate(op["op_name"] for op in model.ops):
+        name = f"[out{n}]:{n}" if op in REFUSED_OPS else f"Delegate/{op}:{n}"
+        rows.append(
+            [op, *[f"{each_ms:.3f}"] * 2, f"{share:.3f}%", f"{share * (n + 1):.3f}%", "0.000", "1", name]
+        )
     table = ["".join(f"\t{cell:>9}" for cell in row) for row in (header, *rows)]
     title = f"{'=' * 30} Run Order {'=' * 30}"
     footer = f"{len(rows)} nodes observed"
