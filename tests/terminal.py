@@ -45,7 +45,7 @@ class Terminal:
     def type(self, keys):
         os.write(self._master, keys.encode())
 
-    def shows(self, text, since=0, seconds=60):
+    def shows(self, text, since=0, seconds=45):
         """Wait for text to be painted after byte `since` of the output, whatever its colours."""
         wanted = text.encode()
         with self._arrived:

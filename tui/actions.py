@@ -1,12 +1,13 @@
 """Every action, named once. The keys, the footer, the help and the palette are all made from this table."""
 
+import string
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
 
 from textual.binding import Binding
-from textual.keys import Keys, format_key, key_to_character
+from textual.keys import Keys, format_key
 
 from ..common.errors import LitetopError
 
@@ -34,7 +35,11 @@ class Action:
 
     @property
     def binding(self) -> Binding:
-        return Binding(self.keys, self.target, self.label, id=self.name, show=not self.needs)
+        """With priority the dashboard's keys act in order, so that `/` and the text after it can come at once."""
+        on_dashboard = self.needs is not None
+        return Binding(
+            self.keys, self.target, self.label, not on_dashboard, priority=on_dashboard, id=self.name
+        )
 
 
 GROUPS: dict[str, tuple[Action, ...]] = {
@@ -99,6 +104,11 @@ FIXED_KEYS = {
     "enter": "Show a cause's evidence, or a run's lines",
 }
 _RESERVED = ("tab", "up", "down", "left", "right", "pageup", "pagedown", "home", "end", "enter", "ctrl+c")
+_PUNCTUATION = {
+    mark: binding.key
+    for mark in string.punctuation.replace(",", "")
+    for binding in Binding.make_bindings([(mark, "")])
+} | {",": "comma"}
 _MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
 
 
@@ -114,7 +124,7 @@ def keys_in_force(remapped: Mapping[str, str]) -> dict[str, str]:
         for key in map(str.strip, listed.split(",")):
             if not _is_key(key):
                 raise LitetopError(f"[keys] {name}: {key!r} is not a key. Try r, R, f5, ctrl+r or comma.")
-            owner = owners.get(key) or owners.setdefault(key_to_character(key) or key, name)
+            owner = owners.setdefault(_PUNCTUATION.get(key, key), name)
             if owner != name:
                 raise LitetopError(f"[keys] gives {key!r} to both {owner} and {name}. Move one of them.")
     return keys
@@ -127,8 +137,6 @@ def key_label(keys: str) -> str:
 
 
 def _is_key(key: str) -> bool:
-    if len(key) == 1:
-        return True
     *modifiers, base = key.split("+")
-    named = base in {member.value for member in Keys} or key_to_character(base) is not None
-    return named and _MODIFIERS.issuperset(modifiers)
+    named = len(base) == 1 or base in _PUNCTUATION.values() or base in list(Keys)
+    return len(key) == 1 or (named and _MODIFIERS.issuperset(modifiers))

@@ -16,7 +16,7 @@ from .view import Choice
 
 SMALLEST = (120, 36)
 CELL_WIDTH = 12.2
-SVG_TEXT = re.compile(r'<text class="([^"]*-r\d+)" x="([^"]*)" y="([^"]*)"[^>]*>([^<]*)</text>')
+_SVG_TEXT = re.compile(r'<text class="([^"]*-r\d+)" x="([^"]*)" y="([^"]*)"[^>]*>([^<]*)</text>')
 _WEB_FONT = re.compile(r"@font-face \{[^}]*\}")
 # ASCII words and lines keep to the grid in any monospace font. A symbol may come from a wider one.
 _PIECE = re.compile(r"[!-~]+(?:\xa0[!-~]+)*|[─━█░]+|\S")
@@ -34,7 +34,7 @@ def screenshot(app: App) -> str:
         )
 
     svg = _WEB_FONT.sub("", app.export_screenshot(title="litetop", simplify=True))
-    return SVG_TEXT.sub(on_the_grid, svg).replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
+    return _SVG_TEXT.sub(on_the_grid, svg).replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
 
 
 def picture(snapshot: Snapshot, choice: Choice, size: tuple[int, int], theme: str | None = None) -> str:

@@ -100,6 +100,7 @@ class ThemedApp(App[None]):
     def on_mount(self) -> None:
         for problem in self._theme_problems:
             self.tell(problem, "warning")
+        self.theme_changed_signal.subscribe(self, self._repaint_all)
         self.set_interval(RELOAD_SECONDS, self._reload_themes)
 
     def tell(self, text: str, severity: SeverityLevel = "information") -> None:
@@ -111,6 +112,13 @@ class ThemedApp(App[None]):
             palettes.remember_choice(name)
         except OSError as error:
             self.tell(f"The theme will not be remembered: {error}", "warning")
+
+    def _repaint_all(self, _: Theme) -> None:
+        """Textual restyles a widget only if its own CSS has changed, which misses the roles in its text."""
+        for screen in self.screen_stack:
+            for widget in screen.query("*"):
+                widget.notify_style_update()
+                widget.refresh()
 
     def _reload_themes(self) -> None:
         files = _theme_files()

@@ -107,7 +107,8 @@ class Dashboard(Screen[None]):
         if awaiting != self.has_class("-awaiting-phone"):
             self.set_class(awaiting, "-awaiting-phone")
             self.set_focus(None if awaiting else self._current)
-        self.set_class(bool(view.runs) and not any(run.series or run.job for run in view.runs), "-untimed")
+        timed = view.snapshot.device or any(run.series or run.job for run in view.runs)
+        self.set_class(not timed and bool(view.runs), "-untimed")
         if awaiting and view.snapshot.link:
             self._card.show(view.snapshot.link)
         for widget in (*self.children, *self._panels):

@@ -47,7 +47,9 @@ def sweep_rows(runs: Sequence[Run], shown: Run, width: int, *, roomy: bool) -> l
         bar = meter(time / slowest, room, run.tone) if time and room > 1 else BLANK
         rows.append(cursor_row(line(row, "  ", bar), width, chosen=run is shown))
         if run.tone in ("failed", "fallback"):
-            rows += wrap(muted(run.verdict), width, "   ")[: None if roomy else 2]
+            rows += wrap(muted((run.ended and run.ended.reason) or run.verdict), width, "   ")[
+                : None if roomy else 2
+            ]
     return rows
 
 

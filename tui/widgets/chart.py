@@ -12,6 +12,8 @@ from ...common.units import duration
 from ...themes.glyphs import BRAILLE_BLANK, BRAILLE_DOTS
 from ..text import line, muted
 
+LABEL_WIDTH = len("000 ms")
+HIGHEST_US = 1e9
 MIN_CELLS_A_RUN = 8
 _FILLED_FROM = [[sum(dots[side] for dots in BRAILLE_DOTS[row:]) for side in (0, 1)] for row in range(5)]
 _ROUND_STEPS = (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8, 10)
@@ -30,9 +32,7 @@ class Trace:
 
 def chart(traces: Sequence[Trace], width: int, height: int, caption: str = "") -> list[Content]:
     """The last trace is the run on screen. Older ones are left out when there is no room for them."""
-    rows = height - 1
-    label_width = len("000 ms")
-    cells = width - label_width - 1
+    rows, cells = height - 1, width - LABEL_WIDTH - 1
     if rows < 1 or cells < MIN_CELLS_A_RUN or not traces:
         return []
     spans = _share_out(traces, cells)
@@ -52,13 +52,13 @@ def chart(traces: Sequence[Trace], width: int, height: int, caption: str = "") -
     ticks = {0: top, rows // 2: top / 2} if rows >= 5 else {0: top}
     drawn = [
         line(
-            (_tick(ticks[y]).rjust(label_width) if y in ticks else " " * label_width, "$muted"),
+            (_tick(ticks[y]).rjust(LABEL_WIDTH) if y in ticks else " " * LABEL_WIDTH, "$muted"),
             ("┤" if y in ticks else "│", "$border"),
             *row,
         )
         for y, row in enumerate(body)
     ]
-    bottom = line(("0".rjust(label_width), "$muted"), ("└", "$border"), *axis)
+    bottom = line(("0".rjust(LABEL_WIDTH), "$muted"), ("└", "$border"), *axis)
     if caption and len(caption) + 6 <= spans[-1][1]:
         bottom = bottom.truncate(width - len(caption) - 1) + muted(f" {caption}")
     return [*drawn, bottom]
@@ -78,13 +78,13 @@ def _ceiling(traces: Sequence[Trace]) -> float:
     for trace in traces:
         ordered = sorted(trace.values_us)
         highest = max(highest, min(ordered[-1], 2 * ordered[int(len(ordered) * 0.95)]))
-    wanted = max(highest * 1.05, 1)
+    wanted = min(max(highest * 1.05, 1), HIGHEST_US)
     decade = 10 ** math.floor(math.log10(wanted))
     return next(step * decade for step in _ROUND_STEPS if step * decade >= wanted)
 
 
 def _tick(microseconds: float) -> str:
-    number, unit = duration(microseconds).split()
+    number, unit = duration(microseconds).replace(",", "").split()
     return f"{number.rstrip('0').rstrip('.') if '.' in number else number} {unit}"
 
 

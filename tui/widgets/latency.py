@@ -17,7 +17,7 @@ from .vitals import VITALS_WIDTH, vitals_brief, vitals_column
 WIDE = 76
 ROOMY_HEIGHT = 10
 MOST_RUNS_CHARTED = 8
-HOW_TO_TIME = """No timings: the runtime logs none. Time each run() in the app, and log it:
+HOW_TO_TIME = """No timings: the runtime logs none. Time run() in the app and log it:
     Log.i("ML", "Inference time: $t ms")"""
 HOW_TO_TIME_IN_FULL = """No timings: the runtime logs none. Add them to the app:
 

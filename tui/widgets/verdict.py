@@ -60,7 +60,7 @@ def _alarms(view: View) -> list[Content]:
     outputs, link = view.run and view.run.outputs, view.snapshot.link
     if outputs and outputs.status in ("diverge", "nan"):
         alarms.append(line((f"✗ {outputs.summary}", "bold $error")))
-    if link and link.state in LINK_TITLES and "device" in view.keys:
+    if link and link.state in LINK_TITLES:
         detail = link.detail.partition("\n")[0]
         alarms.append(line((f"▲ {LINK_TITLES[link.state]}. ", "bold $warning"), (detail, "$warning")))
     return alarms

@@ -1,0 +1,56 @@
+"""Drives the real app with Textual's pilot, and reads the screen as a person would."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from litetop.tui.app import LitetopApp
+from litetop.tui.controls import Controls
+
+SMALL, LARGE = (80, 24), (160, 48)
+
+
+def screen_text(app):
+    """What the top screen paints, toasts included. Textual's public way, an SVG, is ten times slower."""
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
+
+    @property
+    def text(self):
+        return screen_text(self.app)
+
+    def panel(self, name):
+        return self.app.dashboard.query_one(f"#{name}")
+
+    def text_of(self, name):
+        panel = self.panel(name)
+        return "\n".join(panel.render_line(y).text for y in range(panel.size.height))
+
+    async def until(self, condition, seconds=20):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, f"still false after {seconds} s, showing:\n{self.text}"
+            await asyncio.sleep(0.03)
+
+    async def sees(self, *texts, seconds=20):
+        await self.until(lambda: all(map(self.text.__contains__, texts)), seconds)
+
+    async def sees_no(self, text):
+        await self.until(lambda: text not in self.text)
+
+    async def caught_up(self):
+        session = self.app.controls.session
+        await self.until(lambda: self.app.dashboard.snapshot is session.snapshot())
+        await self.pilot.pause()
+
+
+@asynccontextmanager
+async def dashboard(session, size=LARGE, *, theme=None, plain_glyphs=False, keys=None, **controls):
+    app = LitetopApp(Controls(session, **controls), theme=theme, plain_glyphs=plain_glyphs, keys=keys)
+    async with app.run_test(size=size, notifications=True) as pilot:
+        await pilot.pause()
+        yield Driver(pilot)

@@ -1,0 +1,69 @@
+from tests.tui.driving import SMALL, dashboard
+
+
+def numbered(start, end):
+    return [f"line {number}." for number in range(start, end)]
+
+
+async def test_the_log_follows_until_it_is_scrolled_and_counts_what_it_missed(session, story):
+    story.launch()
+    story.log(*numbered(0, 100))
+    async with dashboard(session, SMALL) as user:
+        await user.sees("line 99.")
+        await user.press("5", "up")
+        await user.sees_no("line 99.")
+        held = user.text_of("log")
+        story.log(*numbered(100, 120))
+        await user.sees("20 new lines")
+        assert user.text_of("log") == held
+        await user.press("end")
+        story.log("line 120.")
+        await user.sees("line 120.")
+
+
+async def test_timings_are_folded_and_the_apps_lines_are_one_key_away(session, story):
+    story.launch()
+    story.log("camera opened", tag="App")
+    story.infer(18, count=5)
+    async with dashboard(session) as user:
+        await user.sees("(+4 like it)")
+        assert "camera opened" not in user.text
+        await user.press("a")
+        await user.sees("camera opened")
+        assert user.text_of("log").count("Inference time") == 5
+
+
+async def test_search_narrows_the_log_and_says_when_nothing_is_left(session, story):
+    story.launch()
+    story.log(*numbered(0, 100))
+    async with dashboard(session, SMALL) as user:
+        await user.press("/", *"E 7.", "enter")
+        await user.sees("line 7.", "1 found")
+        await user.press("/", "q", "(")
+        await user.sees("No line has “q(”")
+        await user.press("escape")
+        await user.sees("line 99.")
+
+
+async def test_pause_holds_the_picture(session, story):
+    story.attach()
+    story.launch()
+    async with dashboard(session, SMALL) as user:
+        await user.sees("● live")
+        await user.press("space")
+        story.log("while paused")
+        await user.sees("paused")
+        await user.pilot.pause(0.2)
+        assert "while paused" not in user.text
+        await user.press("space")
+        await user.sees("while paused")
+
+
+async def test_the_end_of_a_long_line_can_be_reached(session, story):
+    story.launch()
+    story.log("wide " * 24 + "THE END")
+    async with dashboard(session, SMALL) as user:
+        await user.sees("wide wide")
+        assert "THE END" not in user.text
+        await user.press("5", *["right"] * 7)
+        await user.sees("THE END")

@@ -1,0 +1,136 @@
+"""What each panel says, and that an empty one says why."""
+
+import pytest
+
+from litetop.analysis.notes import (
+    JobEnded,
+    JobStarted,
+    Link,
+    ModelFile,
+    OutputCheck,
+    Progress,
+    Samples,
+    Vitals,
+)
+from tests.tui.driving import LARGE, SMALL, dashboard
+from tests.tui.stories import ALL_ON_GPU, NO_SHADER
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE])
+async def test_the_answer_and_its_figures_are_on_screen_at_both_sizes(session, story, size):
+    story.attach()
+    story.launch()
+    story.infer(90, count=2)
+    story.infer(18, count=298)
+    run = session.snapshot().runs[0]
+    async with dashboard(session, size) as user:
+        await user.sees(run.verdict[:60], "Pixel 8", "com.example.pose", "● live", "? help", "q quit")
+        await user.sees("OpenCL", "86%", "86 of 100 nodes", "2 partitions", "1 kernel", "GATHER_ND")
+        await user.sees("p50", "p95", "p99", "last", "warm-up", "300", "25/s", "0└")
+
+
+async def test_a_failure_shows_its_chain_and_enter_jumps_to_the_evidence(session, story):
+    story.launch(NO_SHADER)
+    story.log(*(f"later line {number}" for number in range(50)))
+    cause = session.snapshot().runs[0].causes[0]
+    async with dashboard(session) as user:
+        await user.sees("OpenCL → OpenGL → rolled back", "✗ failed", cause.summary[:40], "later line 49")
+        await user.press("c")
+        assert all(part in user.app.clipboard for part in (cause.explanation, cause.fix, cause.link))
+        await user.press("enter")
+        await user.until(lambda: cause.evidence[0].message[:40] in user.text_of("log").splitlines()[0])
+        assert user.text_of("log").startswith("▸")
+        assert user.app.focused is user.panel("log")
+
+
+async def test_evidence_that_the_ring_has_dropped_is_still_shown(session, story):
+    story.launch(NO_SHADER)
+    story.log(*["another line"] * 10_050)
+    cause = session.snapshot().runs[0].causes[0]
+    async with dashboard(session) as user:
+        await user.caught_up()
+        await user.press("enter")
+        await user.until(lambda: cause.evidence[0].message[:40] in user.text_of("log"))
+
+
+async def test_with_no_timings_the_latency_panel_shows_the_line_to_add(session, story):
+    story.launch()
+    async with dashboard(session, SMALL) as user:
+        await user.sees("No timings", 'Log.i("ML", "Inference time:')
+        assert "trace" not in user.text
+
+
+async def test_a_benchmarks_mean_is_never_shown_as_a_percentile(session, story):
+    story.launch(ALL_ON_GPU)
+    story.log(
+        "count=17 first=31000 curr=29000 min=28000 max=33000 avg=30000 std=900",
+        "Running benchmark for at least 50 iterations and at least 1 seconds but terminate if exceeding 150 seconds.",
+        "count=50 first=21000 curr=20500 min=19000 max=26000 avg=20400 std=900",
+        "Inference timings in us: Init: 900000, First inference: 31000, Warmup (avg): 30000, Inference (avg): 20400",
+    )
+    async with dashboard(session) as user:
+        await user.sees("mean only", "20.4 ms", "900 ms")
+        assert "p50" not in user.text
+
+
+async def test_series_stay_apart_and_a_traced_one_is_marked(session, story):
+    story.launch()
+    story.infer(18)
+    session.emit([Samples("Invoke", (55_000.0,) * 50, pid=4321, traced=True)])
+    async with dashboard(session, SMALL) as user:
+        await user.sees("Inference time (1 of 2)")
+        await user.press("2", "down")
+        await user.sees("traced, inflated", "p50 55.0 ms")
+
+
+async def test_vitals_that_cannot_be_read_are_unavailable_not_zero(session, story):
+    story.attach()
+    story.launch()
+    session.emit([Vitals(4321, cpu_percent=42, memory_bytes=183_000_000, thermal_status=2)])
+    async with dashboard(session) as user:
+        await user.sees("42%", "183 MB", "moderate")
+        assert user.text_of("latency").count("unavailable") == 2
+
+
+async def test_a_new_run_is_followed_and_compared_until_another_is_chosen(session, story):
+    story.host_job(1, 20, taken=4)
+    async with dashboard(session) as user:
+        await user.sees("this computer", "4 of 7 nodes")
+        story.host_job(2, 10)
+        await user.sees("7 of 7 nodes", "Faster", "57% → 100%", "┴#2")
+        await user.press("4", "down")
+        await user.sees("Run #1:", "4 of 7 nodes")
+        story.host_job(3, 10)
+        await user.sees("#3")
+        assert "4 of 7 nodes" in user.text_of("delegates")
+        await user.press("B", "f")
+        await user.sees("#3 against #1", "baseline")
+
+
+async def test_a_sweep_is_ranked_with_its_failures(session, story):
+    story.host_job(1, 20, sweep=9, label="slow one")
+    model = ModelFile("pose.tflite", "a" * 64, 1)
+    session.emit(
+        [JobStarted(2, "host", model, label="broken one", sweep=9), JobEnded(2, "crashed", "signal 11")]
+    )
+    story.host_job(3, 5, sweep=9, label="quick one")
+    async with dashboard(session) as user:
+        await user.sees("quick one")
+        ranking = user.text_of("latency")
+        assert ranking.index("quick one") < ranking.index("slow one") < ranking.index("broken one")
+        assert "signal 11" in ranking
+
+
+async def test_wrong_outputs_are_flagged_under_the_verdict(session, story):
+    story.host_job(1, 20, extra=[OutputCheck(1, "diverge", "The outputs differ from the CPU's.")])
+    async with dashboard(session, SMALL) as user:
+        await user.until(lambda: "✗ The outputs differ" in "".join(user.text.splitlines()[:4]))
+
+
+async def test_progress_shows_only_while_there_is_work(session):
+    session.emit([Link("reading", "big.log"), Progress("Reading big.log", 250_000_000, 1_000_000_000)])
+    async with dashboard(session, SMALL) as user:
+        await user.sees("Reading big.log", "25% of 1.00 GB")
+        session.emit([Progress("Reading big.log", 1, 1), Link("ended", "big.log")])
+        await user.sees("No model is loaded in this log")
+        assert "Reading" not in user.text

@@ -1,0 +1,98 @@
+"""The keys that act on a session's sources: recording, replay, the bug report and the run loop."""
+
+import json
+import re
+import zipfile
+from pathlib import Path
+
+from litetop.analysis.notes import Bookmark, Setup
+from litetop.runners.demo import Demo
+from litetop.runners.host.runner import HostRunner
+from litetop.runners.loop import RunLoop
+from litetop.runners.options import RunOptions
+from litetop.session.inputs import source_for
+from litetop.session.live import Session
+from litetop.session.recorder import Recorder
+from tests.tui.driving import SMALL, dashboard
+from tests.tui.stories import NO_SHADER, Story
+
+SECRET = "maria.lopez@example.org"
+
+
+async def test_the_record_key_keeps_what_came_before_and_a_bookmark_and_overwrites_nothing(session, story):
+    Path("taken").write_text("precious")
+    with Recorder(session, auto=False) as recorder:
+        story.launch()
+        async with dashboard(session, SMALL, recorder=recorder) as user:
+            await user.press("R", *"taken", "enter")
+            await user.sees("exists")
+            await user.press("R", *"out", "enter")
+            await user.sees("● rec")
+            await user.press("k", *"q lag", "enter")
+            await user.sees("Bookmark: q lag")
+            await user.press("R")
+            await user.sees_no("● rec")
+    assert Path("taken").read_text() == "precious"
+    assert all(text in Path("out").read_text() for text in ("GATHER_ND", "q lag"))
+
+
+async def test_a_replay_opens_at_the_end_and_jumps_seeks_and_plays(session):
+    with Session() as live, Recorder(live, auto=False) as recorder:
+        recorder.start(Path("saved.jsonl"))
+        Story(live).launch(NO_SHADER, pid=10)
+        live.emit([Bookmark("tried the fix")])
+        Story(live).launch(pid=20)
+    replay = source_for("saved.jsonl", Setup(), follow=True)
+    session.start(replay)
+    async with dashboard(session, SMALL, replay=replay) as user:
+        await user.sees("replay", "86 of 100 nodes", "‖ 1×")
+        await user.press("F")
+        await user.sees("rolled back")
+        assert "#2" not in user.text
+        await user.press("K", "plus")
+        await user.sees("tried the fix", "2×")
+        await user.press("space")
+        await user.sees("86 of 100 nodes")
+
+
+async def test_the_bug_report_is_previewed_and_no_member_holds_a_secret_not_even_the_picture(session, story):
+    with Recorder(session, auto=False) as recorder:
+        story.attach()
+        story.launch(NO_SHADER)
+        story.log(f"cannot cache for {SECRET}")
+        story.log("private chatter", tag="App")
+        async with dashboard(session, SMALL, recorder=recorder) as user:
+            await user.press("a")
+            await user.sees(SECRET, "private chatter")
+            await user.press("b")
+            await user.sees("e-mail ×1", "recording.jsonl", "screen.svg")
+            await user.pilot.click("#mask-package")
+            await user.sees("package name ×")
+            await user.press("c")
+            assert "LESS" in user.app.clipboard
+            assert list(Path().iterdir()) == []
+            await user.press("enter")
+            await user.sees("Wrote litetop-report-")
+    (path,) = Path().iterdir()
+    with zipfile.ZipFile(path) as bundle:
+        members = {name: bundle.read(name).decode() for name in bundle.namelist()}
+    assert json.loads(members["report.json"])["attempts"][0]["outcome"] == "failed"
+    assert "Mali-G715" in members["screen.svg"]
+    assert not re.search("maria|chatter|example.pose|cdnjs", "".join(members.values()))
+
+
+async def test_the_demo_runs_each_variant_for_real_and_profiles_and_inspects_it(session):
+    with Demo() as demo:
+        loop = RunLoop(demo.path, HostRunner(), RunOptions(delegate="cpu", runs=20))
+        session.start(loop)
+        async with dashboard(session, loop=loop, demo=demo, model=demo.path) as user:
+            await user.sees("On the CPU", "p50", "this computer, not a phone", "Press v", seconds=90)
+            await user.press("v")
+            await user.sees("#2 against #1", "File size")
+            await user.press("o")
+            await user.sees("in a delegate", "Profiling inflates")
+            await user.press("m")
+            await user.sees("GATHER_ND")
+            await user.press("escape")
+            await user.sees("Delegates")
+        session.close()
