@@ -9,6 +9,8 @@ OVERLAP_SECONDS = 2
 """Timestamps are not strictly ordered, so reading resumes this much early."""
 REMEMBERED = 300_000
 _MAIN_BUFFER = 0
+_PAST_THE_REPEATS = 50_000
+"""After this many new entries in a row, no old one is still to come."""
 
 
 class Cursor:
@@ -22,6 +24,7 @@ class Cursor:
         """The last entry of the main buffer. If it comes again, none after it has been pruned."""
         self._awaited: Packet | None = None
         self._repeats: Counter[int] = Counter()
+        self._new_in_a_row = 0
         self._skip_until = -1
         self._in_order = True
 
@@ -38,7 +41,7 @@ class Cursor:
         earliest = min(last, self._anchor.seconds) if self._anchor else last
         since = max(earliest - OVERLAP_SECONDS, 0) if self._in_order else None
         # Counted, since a log with coarse timestamps can hold equal entries.
-        self._repeats = Counter(self._hashes)
+        self._repeats, self._new_in_a_row = Counter(self._hashes), 0
         self._awaited = self._anchor
         clock_is_behind = phone_now is not None and phone_now < self._forgotten_until
         self._skip_until = -1 if clock_is_behind else self._forgotten_until
@@ -71,4 +74,7 @@ class Cursor:
                 # An older entry may only have been written late; the awaited one can still come.
                 if not self._in_order or packet[:2] >= self._awaited[:2]:
                     self._awaited, gap = None, True
+        self._new_in_a_row = self._new_in_a_row + len(fresh) if len(fresh) == len(packets) else 0
+        if self._new_in_a_row >= _PAST_THE_REPEATS:
+            self._repeats.clear()
         return fresh, gap

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from adbutils import AdbConnection, AdbDevice, Sync
 
-from .errors import PhoneTimeoutError, talking_to
+from .errors import PhoneError, PhoneTimeoutError, talking_to
 from .server import ANSWER_SECONDS, Server
 from .stream import STATUS_MARKER, Stream
 
@@ -16,6 +16,7 @@ Command = str | Sequence[str]
 """A list of words is quoted. A string is shell syntax, so pass what goes into it through `shlex.quote`."""
 
 SHELL_SECONDS = 30
+_MAX_SERVICE_BYTES = 0xFFFF
 
 
 class Result(NamedTuple):
@@ -81,6 +82,8 @@ class Phone:
 
     def open(self, service: str) -> AdbConnection:
         """A connection to any service of the phone's adbd, such as `sync:`. The caller closes it."""
+        if not _sendable(service):
+            raise PhoneError("adb cannot send a name that is not UTF-8, holds a NUL, or is that long")
         with talking_to(self._party):
             connection = self._device.open_transport(timeout=ANSWER_SECONDS)
             try:
@@ -90,6 +93,13 @@ class Phone:
                 connection.close()
                 raise
             return connection
+
+
+def _sendable(service: str) -> bool:
+    try:
+        return len(service.encode()) <= _MAX_SERVICE_BYTES and "\0" not in service
+    except UnicodeEncodeError:
+        return False
 
 
 def _script(command: Command) -> str:

@@ -76,7 +76,7 @@ class Trace:
 
     def _run(self, *words: str) -> None:
         answer = self._phone.shell(words)
-        if not answer.ok or "error" in answer.text.lower():
+        if not answer.ok or "unable to start tracing" in answer.text:
             raise LitetopError(f"{words[0]} failed: {' '.join(answer.text.split())[:200]}")
 
     def _undo(self) -> dict | None:

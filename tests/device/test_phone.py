@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from litetop.device.choice import find_phone
-from litetop.device.errors import PhoneGoneError, PhoneTimeoutError
+from litetop.device.errors import PhoneError, PhoneGoneError, PhoneTimeoutError
 from litetop.device.stream import Line
 from tests.waiting import wait_for
 
@@ -25,6 +25,12 @@ def test_words_stay_words(make_phone, api):
     make_phone(api=api)
     word = 'it\'s "a" $HOME `id` ; & * é'
     assert find_phone().shell(["printf", "%s", word]).out == word
+
+
+@pytest.mark.parametrize("word", ["\udcff", "a\0b", "x" * 70_000], ids=["bytes", "nul", "long"])
+def test_a_word_that_adb_cannot_carry_is_refused(standin, word):
+    with pytest.raises(PhoneError, match="cannot send"):
+        find_phone().shell(["echo", word])
 
 
 def test_stderr_is_apart_where_the_phone_can_tell(standin):

@@ -46,7 +46,8 @@ class Checks(FindingsPanel):
     TITLE = "Checks"
 
     def draw(self, width: int, height: int) -> list[Content]:
-        checks = self.checks[1:]  # the first is the conclusion, which heads the screen
+        # The first is the conclusion, which heads the screen. Trouble must show without scrolling.
+        checks = sorted(self.checks[1:], key=lambda check: (check.status != "fail", check.status != "warn"))
         titles = max((len(check.title) for check in checks), default=0) + 2
         return [
             row
@@ -78,28 +79,7 @@ class DeviceScreen(Screen[None]):
         Binding("c", "copy_fix", "Copy the fix"),
     ]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
-    DEFAULT_CSS = """
-    DeviceScreen {
-        & > Static { height: auto; padding: 0 1; }
-        #identity, #keys { height: 1; background: $surface; text-wrap: nowrap; text-overflow: ellipsis; }
-        Horizontal { height: 1fr; }
-        FindingsPanel {
-            width: 1fr;
-            height: 1fr;
-            padding: 0 1;
-            background: $background;
-            border: round $border;
-            overflow-x: hidden;
-            scrollbar-size-vertical: 1;
-            &:focus { border: round $accent; }
-        }
-        &.-wide Checks { width: 7fr; }
-        &.-wide Advice { width: 9fr; }
-        &.-narrow Horizontal { layout: vertical; }
-        &.-narrow Checks { height: 3fr; }
-        &.-narrow Advice { height: 2fr; }
-    }
-    """
+    CSS_PATH = "device.tcss"
 
     def __init__(self, session: Session, source: "PhoneSource") -> None:
         super().__init__()
