@@ -88,7 +88,7 @@ def _latency(baseline: Run, run: Run) -> LatencyChange:
         return LatencyChange("unknown", "Latency cannot be compared: only one run was made on this computer.")
     change = latency_change(*_matching_series(baseline, run))
     if baseline.throttled != run.throttled and change.direction in ("faster", "slower"):
-        text = f"Not judged, because only one run was throttled: {change.text.partition(': ')[2]}"
+        text = f"Not judged, as only one run was throttled: {change.text.partition(': ')[2]}"
         return replace(change, direction="unknown", text=text)
     return change
 

@@ -222,13 +222,15 @@ class Failures:
         else:
             load = self._lane.current_load(record)
         load.frozen = None
+        unexplained = kind == "outcome" and not load.any_failure
+        attempt = self._being_applied(Stage.CHECKED) if unexplained else None
+        if attempt and attempt.delegate.hardware != "cpu" and not attempt.confirmed:
+            self._fail(attempt, Failure(None, Stage.REPORTED, event.values["text"], echo=True), record)
+            if attempt.error is None and attempt.root_cause is None:
+                self._explain(attempt, event, record)
+            return
         load.evidence.add(event.cause, record, event.values)
-        if kind == "outcome" and not load.any_failure and (attempt := self._being_applied(Stage.CHECKED)):
-            if attempt.delegate.hardware != "cpu" and not attempt.confirmed:
-                self._fail(attempt, Failure(None, Stage.REPORTED, event.values["text"], echo=True), record)
-                attempt.error = attempt.error or event.values["text"]
-                return
-        load.failed |= kind in ("load", "run") or (kind == "outcome" and not load.any_failure)
+        load.failed |= unexplained or kind in ("load", "run")
 
     def _failing_load(self, cause: str, record: Record) -> Load:
         """A model that cannot be read is a new load, unless this repeats the last failure."""

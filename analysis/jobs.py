@@ -5,6 +5,7 @@ from ..parsers.events import Stage
 from .audience import is_of_package
 from .loads import MAX_RUNS, Load, Loads
 from .notes import JobEnded, JobStarted, OutputCheck, RuntimeAnswer
+from .placement import name
 from .processes import ProcessState
 
 
@@ -32,6 +33,7 @@ class Jobs:
             self._delivery = load
         else:
             process = self.processes[job.job] = ProcessState(None, self._loads, lambda _: load)
+            process.proven = True
             process.lane().begin_load(None)
         return load
 
@@ -66,6 +68,9 @@ class Jobs:
         if (load := self.load(ended.job)) is None:
             return
         load.ended = ended
+        if load.job and load.job.requested in ("gpu", "nnapi", "npu"):
+            for attempt in load.attempts:
+                name(attempt, delegate_named(load.job.requested))
         load.memory_bytes = ended.memory_bytes or load.memory_bytes
         if ended.status in ("ok", "cancelled"):
             return

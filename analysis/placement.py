@@ -105,9 +105,9 @@ class Lane:
             return self.blank_load(record)
         if any(_is_same(attempt, delegate) and not attempt.only_created for attempt in load.attempts):
             return self.blank_load(record) if not load.is_one_model else self.begin_load(record)
-        # XNNPACK is applied by default to whatever the others leave.
-        takes_remainder = delegate.id == "xnnpack" and not load.is_over and not load.any_failure
-        return load if takes_remainder else self.blank_load(record)
+        # Flex is applied before any other delegate, and XNNPACK to whatever the others leave.
+        follows = delegate.id == "xnnpack" or all(attempt.delegate.id == "flex" for attempt in load.attempts)
+        return load if follows and not load.is_over and not load.any_failure else self.blank_load(record)
 
     def before(self, attempt: AttemptState) -> Iterator[AttemptState]:
         """The attempts that this thread made earlier, latest first."""
@@ -169,7 +169,7 @@ def _is_compiling(load: Load) -> bool:
 
 def _takes_remainder(earlier: AttemptState, attempt: AttemptState, counts: Counts) -> bool:
     """Each partition that an earlier delegate took is one node to the next."""
-    if earlier.failed or earlier.delegate.id == attempt.delegate.id:
+    if earlier.failed or earlier.delegate.id in (attempt.delegate.id, "xnnpack"):
         return False
     same_subgraph = [claim for claim in earlier.claims if (claim.subgraph or 0) == (counts.subgraph or 0)]
     if not same_subgraph:

@@ -52,6 +52,8 @@ class ProcessState:
 
     def read(self, record: Record, reading: Reading, patterns: Sequence[UserPattern]) -> Role:
         reader, stopwatch = self._thread(record.tid)
+        if not self.proven and not (reading.events and isinstance(reading.events[0], events.Repeated)):
+            return "timing" if stopwatch.read(record, patterns) else "app"
         if reading.events and (role := self._read_android(record, reading.events[0], stopwatch)):
             return role
         if reader.read(record, reading):

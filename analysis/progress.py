@@ -88,6 +88,8 @@ class Progression:
                 attempt = self._lane.merge(attempt, earlier)
         is_first = not any(attempt.counts.get(stage) for stage in (Stage.SUPPORTED, Stage.REPLACING))
         attempt.count(event)
+        if attempt.stage == Stage.KERNELS and not attempt.failed:  # the next subgraph may yet fail
+            attempt.stage, attempt.confirmed = event.stage, False
         attempt.saw(event.stage, record)
         attempt.reports_kernels |= event.name == "TfLiteGpuDelegateV2"
         if delegate.id == "gpu":
@@ -130,16 +132,15 @@ class Progression:
         return attempt
 
     def kernels(self, event: Kernels, record: Record) -> None:
-        attempt = self._lane.attempt(
-            GPU, lambda known: known.kernels is None and is_setting_up(known), record
-        )
+        attempt = self._lane.attempt(GPU, is_setting_up, record)
+        made_none = event.kernels == (attempt.kernels or 0)
         earlier = next((other for other in self._lane.before(attempt) if other.delegate.id == "gpu"), None)
         if earlier and _adds_to(earlier, attempt, event.kernels) and not self._lane.load_of(earlier).is_over:
             attempt = self._lane.merge(attempt, earlier)
         attempt.kernels, attempt.ready = event.kernels, record.time
         attempt.confirmed = True
         attempt.saw(Stage.KERNELS, record)
-        if event.kernels == 0 and (attempt.nodes()[0] or attempt.has_backend or attempt.failed):
+        if made_none and (attempt.nodes()[0] or attempt.has_backend or attempt.failed):
             attempt.fail(Stage.KERNELS, None, record, echo=True)
 
     def summary(self, event: Summary, record: Record) -> None:
@@ -161,7 +162,9 @@ class Progression:
 
 def _accepts(attempt: AttemptState, counts: Counts) -> bool:
     if logged := attempt.counts.get(counts.stage):
-        return _follows(logged[-1], counts) and attempt.stage < Stage.NODE
+        # Old runtimes print this kind of count for every subgraph, with no number.
+        unnumbered = attempt.stage == Stage.SUPPORTED and counts.subgraph is None and counts != logged[0]
+        return unnumbered or (_follows(logged[-1], counts) and attempt.stage < Stage.NODE)
     refused_all = any(split.nodes == 0 for split in attempt.counts.get(Stage.SPLIT, []))
     if refused_all and not counts.subgraph:
         return False

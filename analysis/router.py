@@ -1,5 +1,6 @@
 """Sends each record to its process, once that process is known to use TFLite."""
 
+from collections import deque
 from collections.abc import Callable
 
 from ..parsers import events
@@ -33,6 +34,7 @@ class Router:
         self._prologue: list[Record] = []
         self._anonymous_name: tuple[events.ProcessNamed, Record] | None = None
         self._any_proven = False
+        self._recent: deque[tuple[str, bool]] = deque(maxlen=4)
         self._tombstone: tuple[int | None, int] | None = None
         """The pid that is printing a tombstone, and the pid that it is about."""
 
@@ -44,7 +46,9 @@ class Router:
             (stranger.marked if stranger.uses_tflite else stranger.other).append(record)
             return
         reading = read(record.message)
-        if reading.events and self._is_about_another_process(record, reading):
+        if reading.events and (
+            self._is_second_copy(record) or self._is_about_another_process(record, reading)
+        ):
             return
         if pid is None:
             process = self._for_anonymous(record, reading)
@@ -56,15 +60,27 @@ class Router:
     def _may_matter(self, record: Record) -> bool:
         return has_marker(record) or bool(self.patterns) or bool(self.package and record.process)
 
+    def _is_second_copy(self, record: Record) -> bool:
+        """The runtime writes each line to stderr and to logcat, and a capture may hold both."""
+        on_console = record.pid is None and not record.tag
+        if not on_console and record.tag not in RUNTIME_TAGS:
+            return False
+        if record.level and (twin := (record.message, not on_console)) in self._recent:
+            self._recent.remove(twin)
+            return True
+        if record.level:
+            self._recent.append((record.message, on_console))
+        return False
+
     def deliver(self, process: ProcessState, record: Record, reading: Reading) -> None:
         if record.process and process.name is None:
             process.rename(record.process)
         outlived = process.lived_until(record.time)
+        if not process.proven and _is_proof(record, reading):
+            self._prove(process)
         role = process.read(record, reading, self.patterns)
-        if role == "runtime" and record.job is None:
+        if role == "runtime":
             self._speaker = process
-            if not process.proven and _is_proof(record, reading):
-                self._prove(process)
         if outlived and role == "app":
             self._vouch_for(process, record.time)
         self._keep(LogLine(record, role))

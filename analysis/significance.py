@@ -21,6 +21,7 @@ SMALLEST_CHANGE = 0.03
 # In units of the wander. The second covers a random walk, the worst drift that we know of.
 _STEADY, _DRIFTING = 2.2, 4.2
 _AGGREGATE_DEVIATIONS = 3
+_USELESS_MARGIN = math.log(2)
 
 Direction = Literal["faster", "slower", "same", "unknown"]
 
@@ -46,9 +47,7 @@ def latency_change(before: Series | None, after: Series | None) -> LatencyChange
         return _judge("median", math.exp(level), math.exp(new_level), math.hypot(wander, new_wander))
     spreads = [_aggregate_spread(series) for series in (before, after)]
     if spreads[0] is None or spreads[1] is None:
-        share = after.mean_us / before.mean_us - 1
-        text = f"Mean {duration(before.mean_us)} → {duration(after.mean_us)} ({share:+.0%}); too little is known of the spread to call it a change."
-        return LatencyChange("unknown", text, round(share, 4))
+        return _unjudged("mean", before.mean_us, after.mean_us, "the spread is not known")
     return _judge(
         "mean", before.mean_us, after.mean_us, _AGGREGATE_DEVIATIONS * math.hypot(spreads[0], spreads[1])
     )
@@ -72,11 +71,19 @@ def _level(samples: tuple[float, ...]) -> tuple[float, float]:
     return statistics.median(logs), _DRIFTING * wander if drifts else _STEADY * max(wander, from_jitter)
 
 
+def _unjudged(statistic: str, before: float, after: float, why: str) -> LatencyChange:
+    share = after / before - 1
+    text = f"Not judged, as {why}: {statistic} {duration(before)} → {duration(after)}, {share:+.0%}."
+    return LatencyChange("unknown", text, round(share, 4))
+
+
 def _judge(statistic: str, before: float, after: float, margin: float) -> LatencyChange:
-    step, margin = math.log(after / before), min(math.hypot(margin, SMALLEST_CHANGE), 10)
+    step, margin = math.log(after / before), math.hypot(margin, SMALLEST_CHANGE)
+    if margin > max(abs(step), _USELESS_MARGIN):
+        return _unjudged(statistic, before, after, "the times are too noisy")
     share, low, high = (round(math.expm1(value), 4) for value in (step, step - margin, step + margin))
     direction: Direction = "faster" if high < 0 else "slower" if low > 0 else "same"
     words = {"faster": "Faster", "slower": "Slower", "same": "Within the noise"}[direction]
     source = "" if statistic == "median" else ", from aggregates alone"
-    text = f"{words}: {statistic} {duration(before)} → {duration(after)}, {share:+.0%} ({low:+.0%} to {high:+.0%}){source}."
-    return LatencyChange(direction, text, share, low, high)
+    figures = f"{duration(before)} → {duration(after)}, {share:+.0%} ({low:+.0%} to {high:+.0%})"
+    return LatencyChange(direction, f"{words}: {statistic} {figures}{source}.", share, low, high)

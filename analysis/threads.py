@@ -5,6 +5,7 @@ import re
 from ..parsers import events
 from ..parsers.events import Event, Stage
 from ..parsers.markers import RUNTIME_TAGS
+from ..parsers.messages.wrappers import missing_library
 from ..parsers.reading import Reading
 from ..parsers.records import Record
 from .failures import Failures
@@ -26,9 +27,12 @@ class ThreadReader:
         self._voice = ""
         """The tag under which the runtime's words last came, which for an exception is the app's."""
         self._quiet_lines = 0
+        self._link_error: tuple[events.LinkError, Record] | None = None
 
     def read(self, record: Record, reading: Reading) -> bool:
         """Whether the line is the runtime's."""
+        if self._follow_link_error(record, reading):
+            return True
         if reading.distinctive:
             self._voice = record.tag
         if not (record.tag in RUNTIME_TAGS or record.tag in (self._voice, "", "native")):
@@ -47,6 +51,24 @@ class ThreadReader:
             failures.stray(record)
             return True
         return in_exception or bool(reading.events)
+
+    def _follow_link_error(self, record: Record, reading: Reading) -> bool:
+        """A library that does not load is the runtime's if the runtime is on the stack."""
+        first = reading.events[0] if reading.events else None
+        if isinstance(first, events.LinkError):
+            self._link_error = (first, record)
+            return True
+        if self._link_error and isinstance(first, events.StackFrame):
+            (error, line), self._link_error = self._link_error, None
+            for event in missing_library(first.place, {"text": error.text}):
+                self._apply(event, line, vouched=True)
+        elif (
+            self._link_error
+            and record.tag == self._link_error[1].tag
+            and not _STACK_FRAME.match(record.message)
+        ):
+            self._link_error = None
+        return False
 
     def _end_ongoing(self, record: Record, reading: Reading) -> None:
         failures = self._failures

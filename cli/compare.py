@@ -7,7 +7,6 @@ import click
 
 from ..common.errors import LitetopError
 from . import options
-from .settings import load_settings
 
 if TYPE_CHECKING:
     from ..analysis.compare import Comparison
@@ -32,14 +31,11 @@ _STYLES = {"better": "green", "faster": "green", "worse": "red", "slower": "red"
 @options.plain_option
 def command(a: str, b: str, runs: tuple[int, int] | None, as_json: bool, **flags: Any) -> None:
     """Say what changed from the last run in log or recording A to the last in B."""
-    from dataclasses import replace
-
     from ..analysis.compare import compare_runs
     from ..analysis.report import SCHEMA, comparison_json, report_json
     from .reading import read_input
 
-    # One of the two is often a benchmark's log, which the project's package would hide.
-    settings = replace(load_settings(**flags), package=None)
+    settings = options.settings_for_a_file(flags)
     snapshots = [read_input(path, settings) for path in (a, b)]
     before, after = map(_chosen, (a, b), snapshots, runs or (None, None))
     comparison = compare_runs(before, after)

@@ -45,6 +45,15 @@ class Commands(click.Group):
             args = [DEFAULT_SUBCOMMAND, *args]
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> object:
+        """Left to click, a closed pipe would exit with 1, which means that a gate was not met."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # Python would complain again when it flushes stdout at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(PIPE_CLOSED)
+
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="litetop")
@@ -57,18 +66,14 @@ def litetop() -> None:
 
 def main() -> None:
     # Unwind as for Ctrl-C, so that the terminal is restored and children are ended.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     try:
         status = litetop.main(prog_name="litetop", standalone_mode=False)
-        sys.stdout.flush()
     except (LitetopError, click.ClickException) as error:
         reason = error.format_message() if isinstance(error, click.ClickException) else str(error)
         click.echo(f"litetop: {' '.join(printable(reason).splitlines())}", err=True)
         status = BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         status = INTERRUPTED
-    except BrokenPipeError:
-        # Python would complain again when it flushes stdout at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = PIPE_CLOSED
     sys.exit(status)

@@ -1,12 +1,13 @@
 """The options that several commands share. All but `--record` and `--force` go to `load_settings` by name."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from .settings import Settings
+from .settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from ..analysis.notes import Setup
@@ -53,6 +54,11 @@ timing_pattern_option = click.option(
     callback=_check_patterns,
     help="How your app logs an inference time, such as 'took (?P<ms>[\\d.]+)'. May be repeated.",
 )
+
+
+def settings_for_a_file(flags: dict[str, Any]) -> Settings:
+    """A saved log may be anyone's, or name no process, so the project's own package must not hide it."""
+    return replace(load_settings(**flags), package=flags.get("package"))
 
 
 def setup_note(settings: Settings) -> "Setup":

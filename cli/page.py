@@ -10,9 +10,15 @@ from ..themes.glyphs import plain
 CODE_INDENT = "    "
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit with 1, which means that a gate was not met."""
+        raise BrokenPipeError
+
+
 class Page:
     def __init__(self, *, plain_glyphs: bool = False) -> None:
-        self.console = Console(highlight=False)
+        self.console = _Console(highlight=False)
         self.ascii_only = plain_glyphs or self.console.options.ascii_only
 
     def text(self, words: str, style: str = "") -> Text:

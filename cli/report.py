@@ -10,7 +10,7 @@ import click
 from ..common.errors import LitetopError
 from ..common.text import printable
 from . import options
-from .settings import Settings, load_settings
+from .settings import Settings
 
 if TYPE_CHECKING:
     from ..analysis.snapshot import Run, Snapshot
@@ -75,7 +75,7 @@ def command(
     contents = {name: flags.pop(name) for name in ("app_lines", "mask_package", "include_model")}
     if any(contents.values()) and bundle is None:
         raise LitetopError("--app-lines, --mask-package and --include-model go with --bundle")
-    settings, judge = load_settings(**flags), Judge(gates, last_only=last)
+    settings, judge = options.settings_for_a_file(flags), Judge(gates, last_only=last)
     # A model that only litetop.toml names may not have been built yet.
     model = settings.model if flags["model"] or (settings.model and settings.model.exists()) else None
     if bundle:

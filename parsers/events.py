@@ -118,6 +118,18 @@ class Thrown(NamedTuple):
     text: str
 
 
+class LinkError(NamedTuple):
+    """Some native library did not load. The frames that follow show whose."""
+
+    text: str
+
+
+class StackFrame(NamedTuple):
+    """A frame of a Java stack trace that lies in the runtime."""
+
+    place: str
+
+
 class Symptom(NamedTuple):
     """Evidence of a cause. `name` is the delegate that it belongs to, or None for the model as a whole."""
 
@@ -189,5 +201,5 @@ Event = (
     Mention | LoadBegan | LoadEnded | Option | Created | RefusalsBegan | Refusal | Counts | Backend
     | Kernels | CacheHit | Summary | Failure | NodeFailure | Thrown | Symptom | Crash | CrashFrame
     | Figures | Statistics | PhaseBegan | ProfileSection | ProfileRow | ProcessNamed | TombstoneBegan
-    | Repeated
+    | Repeated | LinkError | StackFrame
 )  # fmt: skip

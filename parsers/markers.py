@@ -18,7 +18,7 @@ MARKERS = (
     "compiled model", "Calculator::", "requires runtime", "Log parameter", "model file size",
     "Initialized session", "Running benchmark", "Profiling Info", "Warmup (", "nference", "run() time",
     # What Android says about a process, from another one.
-    "Start proc ", "PROCESS ", "has died", "Killing ", "PID: ", "Fatal signal", ">>> ",
+    "Start proc ", "PROCESS ", "has died", "Killing ", "PID: ", "UnsatisfiedLink", "Fatal signal", ">>> ",
 )  # fmt: skip
 
 _FIND = AhoCorasick(MARKERS, matchkind=MatchKind.LeftmostFirst).find_matches_as_indexes

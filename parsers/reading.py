@@ -67,7 +67,7 @@ def read(line: str) -> Reading:
     for position, (message, match) in enumerate(found):
         later = (other.start() for kind, other in found[position + 1 :] if message.inner or not kind.inner)
         made = message.make(Hit(match, _trim(line[match.start() : next(later, len(line))])))
-        made = made if type(made) is tuple else (made,)
+        made = (made,) if isinstance(made, Event) else made
         if message.inner:
             made = _quoted_in(heading, made)
         if made and (not message.inner or isinstance(made[0], Refusal)):

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import cast
 
 import webencodings
 
@@ -64,7 +65,7 @@ def _binary(chunks: Iterable[bytes]) -> Iterator[list[Record]]:
 
 
 def _text(chunks: Iterable[bytes], sieve: bool) -> Iterator[list[Record]]:
-    texts = iter(webencodings.iter_decode(chunks, "utf-8")[0])
+    texts = cast("Iterator[str]", webencodings.iter_decode(chunks, "utf-8")[0])
     head = next(texts, "")
     if studio_export.is_studio_export(head):
         yield list(studio_export.export_records(_whole(chain([head], texts))))

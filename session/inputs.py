@@ -31,7 +31,8 @@ class Input:
                 else self._gunzip(chunks)
             )
             head = next(filter(None, chunks), b"")
-        self.head, self.chunks = head[:4096], chain([head], chunks)
+        self.head = head[:4096]
+        self.chunks: Iterator[bytes] = chain([head], chunks)
         self.is_recording = _is_recording(self.head)
         if not self.is_recording:
             refuse_other_files(self.head, file.name)
@@ -64,7 +65,7 @@ class Input:
         if self.is_recording:
             from ..recording.reader import read_recording
 
-            for stamped in read_recording(self.chunks, self.file.name, setup):
+            for stamped in read_recording(self.chunks, self.file.name):
                 yield [stamped.entry], stamped.t
             return
         # A package or a pattern can make any process matter.

@@ -95,7 +95,8 @@ ENTRIES = (
     Entry(
         "gl-backend-unusable", "error", "delegate",
         "This build has no working OpenGL fallback",
-        "The runtime turned to OpenGL, which is absent from this build or cannot serve this model: {text|it is disabled}",
+        "The runtime turned to OpenGL, which is absent from this build or cannot serve this model: "
+        "{text|it is disabled}",
         "Get OpenCL working, or use the CPU on this device.",
         _GPU_GUIDE,
     ),

@@ -37,7 +37,8 @@ MESSAGES = (
     ),
     Message(
         r"(?:Hexagon Delegate is not supported|Failed to load libhexagon_interface|Failed to fetch Hexagon NN version"
-        r"|This Device doesn't support Hexagon DSP execution|Incompatible versions between interface library and libhexagon)",
+        r"|This Device doesn't support Hexagon DSP execution"
+        r"|Incompatible versions between interface library and libhexagon)",
         symptom("hexagon-unavailable", "Hexagon", fails_at=Stage.INIT),
         "Hexagon Delegate is not supported.",
         keys=("Hexagon", "libhexagon"),

@@ -9,6 +9,7 @@ from ..events import (
     Figures,
     LoadBegan,
     LoadEnded,
+    Mention,
     Option,
     PhaseBegan,
     ProfileRow,
@@ -211,12 +212,19 @@ MESSAGES = (
         "Model initialization: 61.71 ms",
         generic=True,
     ),
+    *(
+        Message(
+            rf"(?P<phase>{phase}) \((?P<statistic>first|avg|min|max|median|std|p5|p95)\): +"
+            rf"{_VALUE}(?P<unit> ms)?(?: \((?P<runs>{COUNT}) runs\))?",
+            _result_row,
+            f"{phase} (avg):      7.43 ms (10 runs)",
+            keys=(f"{phase} (",),
+            generic=phase == "Inference",
+        )
+        for phase in ("Warmup", "Inference")
+    ),
     Message(
-        r"(?P<phase>Warmup|Inference) \((?P<statistic>first|avg|min|max|median|std|p5|p95)\): +"
-        rf"{_VALUE}(?P<unit> ms)?(?: \((?P<runs>{COUNT}) runs\))?",
-        _result_row,
-        "Inference (avg):      7.43 ms (10 runs)",
-        keys=("Warmup (", "Inference ("),
+        r"benchmark_litert_model\.", always(Mention()), "[benchmark_litert_model.h:92] Signature name: main"
     ),
     *(
         Message(rf"{label}: +{_VALUE} MB", _figure(field), f"{label}:    12.5 MB", generic=True)

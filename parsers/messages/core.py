@@ -116,7 +116,8 @@ MESSAGES = (
     ),
     Message(
         r"(?:ByteBuffer is not a valid (?:TensorFlow Lite model )?flatbuffer|not a valid Flatbuffer (?:file|buffer)"
-        r"|does not encode a valid (?:TensorFlow ?Lite )?model|Model provided (?:has model identifier|must have at least 7))",
+        r"|does not encode a valid (?:TensorFlow ?Lite )?model"
+        r"|Model provided (?:has model identifier|must have at least 7))",
         symptom("model-invalid"),
         "ByteBuffer is not a valid flatbuffer model",
         keys=("ByteBuffer is not", "not a valid Flatbuffer", "does not encode a valid", "Model provided"),

@@ -108,7 +108,7 @@ MESSAGES = (
         generic=True,
     ),
     _reason(
-        r"(?:Can ?not open OpenCL library on this device|OpenCL library not loaded|Failed to open OpenCL library)"
+        r"(?:Can ?not open OpenCL library on this device|OpenCL library not loaded)"
         r"(?:(?: -|:) (?P<reason>.{1,200}?)(?=Falling back|\\n|$))?",
         "opencl-unavailable",
         'Can not open OpenCL library on this device - dlopen failed: library "libOpenCL.so" not found',

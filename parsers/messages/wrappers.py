@@ -2,26 +2,34 @@
 
 import re
 
-from ..events import Event, Failure, Mention, Stage, Symptom, Thrown
+from ..events import Event, Failure, LinkError, Mention, StackFrame, Stage, Symptom, Thrown
 from .gpu import GPU
 from .table import Hit, Message, always, symptom
 
-_LIBRARY = r"(?:lib)?(?:tensorflowlite|tflite|LiteRt|litert|task_\w{1,20}_jni)[\w\-]{0,60}(?:\.so)?"
+_LIBRARY = (
+    r"lib(?:tensorflowlite|tflite|LiteRt|litert|task_\w{1,20}_jni)[\w\-]{0,60}\.\w+|tensorflowlite_\w{1,40}"
+)
+_OF_THE_GPU = (
+    "GpuDelegate|tflite_gpu_runner|inference_calculator_gl|InferenceCalculatorGl"
+    "|(?i:inference).*(?:Batch size mismatch|identical batch|[Ss]hader|Open[CG]L|tensor of shape|program executable)"
+)
 
 
-def _missing_library(hit: Hit) -> Event | tuple[Event, ...]:
+def missing_library(clue: str, values: dict[str, str]) -> tuple[Event, ...]:
     """A delegate's own library is that delegate's failure; the runtime's is nobody's."""
-    delegate = re.search(r"gpu|hexagon|flex|nnapi", hit.word("library"), re.IGNORECASE)
+    delegate = re.search(r"gpu|hexagon|flex|nnapi", clue, re.IGNORECASE)
     if delegate is None:
-        return symptom("native-library-missing")(hit)
-    return symptom("native-library-missing", delegate[0], fails_at=Stage.INIT)(hit)
+        return (Symptom("native-library-missing", values),)
+    return Failure(delegate[0], Stage.INIT, values["text"]), Symptom(
+        "native-library-missing", values, delegate[0]
+    )
 
 
 def _calculator_failure(hit: Hit) -> tuple[Event, ...]:
     """MediaPipe reports every node this way, and most have nothing to do with inference."""
     line = hit.match.string
     stage = Stage.REPORTED if hit.word("step") == "Open" else Stage.INVOKE
-    if re.search(r"GpuDelegate|tflite_gpu_runner|inference_calculator_gl|InferenceCalculatorGl", line):
+    if re.search(_OF_THE_GPU, line):
         reason = hit.rest.lstrip("; ") or hit.text
         return (Failure(GPU, stage, reason, echo="ModifyGraphWithDelegate" in line),)
     if "ModifyGraphWithDelegate" in line:
@@ -60,15 +68,27 @@ MESSAGES = (
     ),
     Message(
         rf"(?:UnsatisfiedLinkError|Failed to load dynamic library)\b.{{0,600}}?(?P<library>{_LIBRARY})",
-        _missing_library,
+        lambda hit: missing_library(hit.word("library"), {"text": hit.text, "library": hit.word("library")}),
         'java.lang.UnsatisfiedLinkError: dlopen failed: library "libtensorflowlite_gpu_jni.so" not found',
         keys=("UnsatisfiedLinkError", "Failed to load dynamic library"),
     ),
     Message(
         r"UnsatisfiedLinkError: (?:Failed to load native TensorFlow Lite methods|No implementation found for "
-        r"\S+ (?:org\.tensorflow\.lite|com\.google\.ai\.edge\.litert)\.(?P<library>[\w.]+))",
-        lambda hit: _missing_library(hit) if hit.word("library") else symptom("native-library-missing")(hit),
+        r"\S+ (?:org\.tensorflow\.lite|com\.google\.ai\.edge\.litert)\.(?P<method>[\w.]+))",
+        lambda hit: missing_library(hit.word("method") or "", {"text": hit.text}),
         "java.lang.UnsatisfiedLinkError: Failed to load native TensorFlow Lite methods.",
+    ),
+    Message(
+        r"UnsatisfiedLinkError",
+        lambda hit: LinkError(hit.text),
+        'java.lang.UnsatisfiedLinkError: dlopen failed: cannot locate symbol "x"',
+        generic=True,
+    ),
+    Message(
+        r"at (?:org\.tensorflow\.lite|com\.google\.ai\.edge\.litert\w*)\.(?P<place>[\w.$<>]+)",
+        lambda hit: StackFrame(hit.word("place")),
+        "at org.tensorflow.lite.NativeInterpreterWrapper.run(Native Method)",
+        keys=("at org.tensorflow", "at com.google.ai"),
     ),
     Message(
         r"(?:NoClassDefFoundError|ClassNotFoundException)\b.{0,80}?"
@@ -98,11 +118,10 @@ MESSAGES = (
         'Calculator::Open() for node "InferenceCalculatorGl" failed: ; TfLiteGpuDelegateBindBufferToTensor',
     ),
     Message(
-        r"(?:at org\.tensorflow\.lite\.|at com\.google\.ai\.edge\.litert|package:tflite_flutter/"
-        r"|Loaded native library: tensorflowlite)",
+        r"(?:package:tflite_flutter/|Loaded native library: tensorflowlite)",
         always(Mention()),
-        "at org.tensorflow.lite.NativeInterpreterWrapper.run(Native Method)",
-        keys=("tensorflow", "edge.litert", "tflite_flutter"),
+        "#1      Interpreter.invoke (package:tflite_flutter/src/interpreter.dart:1:1)",
+        keys=("tensorflow", "tflite_flutter"),
     ),
     Message(
         r"(?:Tensor[fF]low(?: ?Lite)?|TFLite|LiteRT) (?:runtime )?[vV]ersion ?:? +(?P<version>\d+\.\d+[\w.\-]*)",

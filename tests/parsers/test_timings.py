@@ -1,0 +1,75 @@
+import pytest
+
+from litetop.common.errors import LitetopError
+from litetop.parsers.timings import UserPattern, read_timings
+
+
+def found(timings):
+    return [(timing.name, timing.microseconds) for timing in timings]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("Inference time: 12 ms", [("Inference time", 12e3)]),
+        ("Timecost to run model inference: 12", [("Timecost to run model inference", 12e3)]),
+        ("Model.run() time: 12 ms", [("Model.run() time", 12e3)]),
+        ("CompiledModel.run() time: 3 ms on backend=NPU", [("CompiledModel.run() time", 3e3)]),
+        ("inference took 1500000ns", [("inference took", 1500)]),
+        ("invoke = 850 µs", [("invoke", 850)]),
+        ("invoke: 850 μs", [("invoke", 850)]),
+        ("Latency 0.25 s", [("Latency", 250e3)]),
+        ("latency: 1.5 seconds.", [("latency", 1.5e6)]),
+        ("Inference time: 12,5 ms", [("Inference time", 12.5e3)]),
+        ("Inference time: 1,234.5 ms", [("Inference time", 1234.5e3)]),
+        ("Inference time: 1.234,5 ms", [("Inference time", 1234.5e3)]),
+        ("inference 12,345,678 ns", [("inference", 12345.678)]),
+        ("inference 1.2E7 nanoseconds", [("inference", 12e3)]),
+        ("Inference time (ms): 7", [("Inference time", 7e3)]),
+        ("inference_ms=7.5", [("inference", 7.5e3)]),
+        ("Frame 812: inference finished in 9 milliseconds", [("Frame #: inference finished in", 9e3)]),
+        ("pre=3ms inference=12ms post=1ms", [("inference", 12e3)]),
+        (
+            "3 faces, model2 inference: 4 ms, pose inference: 9 ms",
+            [("model2 inference", 4e3), ("pose inference", 9e3)],
+        ),
+        ("Inference: 30 fps", []),
+        ("Inference found 3 shoes", []),
+        ("Inference timeout is 500 ms", []),
+        ("Inference engine initialized in 300 ms", []),
+        ("Inference time: -1 ms", []),
+        ("Successfully loaded Tensorflow Model in 40 ms!", []),
+    ],
+)
+def test_timings_in_an_apps_own_words(line, expected):
+    assert found(read_timings(line)) == expected
+
+
+def test_a_comma_that_could_be_either_is_flagged():
+    (milliseconds,), (nanoseconds,) = read_timings("inference 1,234 ms"), read_timings("inference 1,234 ns")
+    assert (milliseconds.microseconds, nanoseconds.microseconds) == (1234, 1.234)
+    assert milliseconds.guessed == nanoseconds.guessed == "1,234"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line", "expected"),
+    [
+        (r"took (?P<us>\d+)", "step took 40", [("took", 40)]),
+        (r"took ([\d.]+)", "step took 1.5", [("took", 1500)]),
+        (r"took ([\d.]+)", "step took 1.5 s", [("took", 1.5e6)]),
+        (r"(?P<name>\w+)=(?P<value>\d+)(?P<unit>\w+)", "pose=9us", [("pose", 9)]),
+        (r"took (\w+)", "step took ages", []),
+        (r"took (\w+)", "step took nan", []),
+        (r"(a+)+b(\d)", "a" * 5000, []),
+    ],
+)
+def test_a_users_pattern(pattern, line, expected):
+    assert found(UserPattern(pattern).read(line)) == expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "why"), [("took (", "not a valid"), ("took", "captures no"), ("(a)" * 400, "at most")]
+)
+def test_a_bad_pattern_is_refused_with_its_reason(pattern, why):
+    with pytest.raises(LitetopError, match=why):
+        UserPattern(pattern)
