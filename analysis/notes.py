@@ -50,6 +50,8 @@ class DeviceFacts:
     driver: str | None = None
     gles: str | None = None
     emulator: bool | None = None
+    serialno: str | None = None
+    """The phone's own serial number, to be masked. Over Wi-Fi, `serial` is only an address."""
 
 
 @dataclass(frozen=True)

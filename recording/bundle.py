@@ -158,6 +158,8 @@ def _chosen(entries: list[Stamped], options: BundleOptions) -> list[Stamped]:
     own = {pid} | {other for other, name in apps.items() if app and name == app}
 
     def wanted(item: object) -> bool:
+        if isinstance(item, Findings):
+            return app is None or item.package in (None, app)
         if not isinstance(item, LogLine) or item.role != "app":
             return True
         return options.app_lines and (item.record.pid in own or item.record.job is not None)

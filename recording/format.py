@@ -83,7 +83,10 @@ def decode(values: dict[str, Any]) -> Stamped | None:
     """None for a type that this release does not know. Unknown keys are passed over too."""
     name, t = _stamp(values)
     if name == LINE:
-        return Stamped(t, LogLine(_record(values), _role(values)))
+        record = _record(values)
+        # Later lines count on from this one, so an absurd number is taken as none.
+        numbered = record if 0 <= record.line < _LARGEST // 2 else record._replace(line=0)
+        return Stamped(t, LogLine(numbered, _role(values)))
     if name not in NOTE_TYPES:
         return None
     note = _converter(NOTE_TYPES[name])(values)

@@ -116,7 +116,7 @@ def _environment(snapshot: Snapshot, run: Run | None, model: ModelFile | None) -
         "Device": _joined(" ", device.manufacturer, device.model, "(emulator)" if device.emulator else None),
         "Android": _joined(", ", device.android, f"API {device.api}" if device.api else None, device.abi),
         "SoC": device.soc,
-        "GPU": _joined(", ", device.gpu, device.gles),
+        "GPU": _joined(", ", device.gpu, device.gles and f"OpenGL ES {device.gles}"),
         "GPU driver": device.driver,
         "Runtime": _runtime(snapshot, run),
         "App": snapshot.setup.package or (run and run.process),

@@ -34,9 +34,9 @@ class Masker:
         """How many times each kind was masked."""
         self._placeholders: dict[Kind, dict[str, str]] = {}
         self._spellings = {form: name for name in sorted(packages) for form in _package_forms(name)}
-        self._versions = (device.driver or "", device.gles or "") if device else ()
+        self._driver = device.driver or "" if device else ""
         self._rules = [
-            *_literal("serial", _serial_forms(device.serial or "") if device else ()),
+            *_literal("serial", _serial_forms(device) if device else ()),
             *_literal("package", self._spellings, after="(?![A-Za-z0-9])"),
             *RULES,
             *_literal(
@@ -85,15 +85,21 @@ class Masker:
         if isinstance(value, Setup):
             patterns = tuple(map(self._pattern, value.timing_patterns))
             return Setup(self._copy(value.package), patterns, self._command(value.command))
-        if isinstance(value, DeviceFacts) and value.serial and not _PLACEHOLDERS.fullmatch(value.serial):
-            self.counts["serial"] += 1
-            return self._copy(replace(value, serial=self._placeholder("serial", value.serial)))
+        if isinstance(value, DeviceFacts):
+            value = replace(value, serial=self._serial(value.serial), serialno=self._serial(value.serialno))
         if isinstance(value, tuple):
             return tuple(map(self._copy, value))
         if is_dataclass(value) and not isinstance(value, type):
             names = (member.name for member in fields(value) if member.name not in _VERSION_FIELDS)
             return replace(value, **{name: self._copy(getattr(value, name)) for name in names})
         return value
+
+    def _serial(self, serial: str | None) -> str | None:
+        """Whatever it looks like, and whichever phone's it is."""
+        if not serial or _PLACEHOLDERS.fullmatch(serial):
+            return serial
+        self.counts["serial"] += 1
+        return self._placeholder("serial", serial)
 
     def _command(self, words: tuple[str, ...]) -> tuple[str, ...]:
         """A flag tells what the word after it is."""
@@ -128,9 +134,7 @@ class Masker:
 
     def _is_secret(self, rule: Rule, found: re.Match[str]) -> bool:
         secret = found["secret"]
-        if _PLACEHOLDERS.fullmatch(secret) or (
-            rule.kind == "ip" and any(secret in v for v in self._versions)
-        ):
+        if _PLACEHOLDERS.fullmatch(secret) or (rule.kind == "ip" and secret in self._driver):
             return False
         return rule.confirm(found)
 
@@ -152,10 +156,10 @@ def _literal(kind: Kind, texts: Iterable[str], before: str = "", after: str = ""
     return [Rule(kind, re.compile(f"{before}(?P<secret>{choices}){after}"))] if choices else []
 
 
-def _serial_forms(serial: str) -> list[str]:
+def _serial_forms(device: DeviceFacts) -> list[str]:
     """Wireless debugging names a phone `adb-SERIAL-suffix._adb-tls-connect._tcp`."""
-    inner = re.findall(r"^adb-(\w+)-", serial)
-    return [form for form in (serial, *inner) if len(form) >= (8 if form.isdigit() else 4)]
+    forms = (device.serial, device.serialno, *re.findall(r"^adb-(\w+)-", device.serial or ""))
+    return [form for form in forms if form and len(form) >= (8 if form.isdigit() else 4)]
 
 
 def _package_forms(package: str) -> set[str]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import webencodings
 
@@ -92,7 +92,7 @@ def _objects(chunks: Iterable[bytes], name: str) -> Iterator[tuple[int, dict[str
 
 def _lines(chunks: Iterable[bytes], name: str) -> Iterator[str]:
     rest, total = "", 0
-    for text in webencodings.iter_decode(chunks, "utf-8")[0]:
+    for text in cast("Iterator[str]", webencodings.iter_decode(chunks, "utf-8")[0]):
         total += len(text)
         if total > MAX_CHARACTERS:
             raise LitetopError(

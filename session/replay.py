@@ -1,14 +1,17 @@
 """A recording as a source that can be played, paused and wound."""
 
+import os
 import tempfile
 import threading
 import time
+import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import IO
 
 from ..analysis.engine import Analysis
 from ..analysis.notes import Entry, Link, Notice, Setup
+from ..common.errors import LitetopError
 from ..recording.format import Stamped
 from ..recording.history import History
 from ..recording.reader import read_recording
@@ -46,6 +49,7 @@ class Replay:
         self._chunks, self._name, self._setup = chunks, name, setup or Setup()
         # Winding back means reading again, and a pipe can be read only once.
         self._spool: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._spool.close)
         self._lock = threading.RLock()
         self._wake = threading.Event()
         self._stopped = False
@@ -88,15 +92,14 @@ class Replay:
         return history.lines()
 
     def run(self, session: Session) -> None:
-        with self._spool:
-            self._load(session)
-            while not self._stopped:
-                before, was_playing = time.monotonic(), self.state.playing
-                self._wake.wait(TICK_SECONDS if was_playing else None)
-                self._wake.clear()
-                if was_playing:
-                    self._advance(time.monotonic() - before)
-                self._go_to(self.state.place, session)
+        self._load(session)
+        while not self._stopped:
+            before, was_playing = time.monotonic(), self.state.playing
+            self._wake.wait(TICK_SECONDS if was_playing else None)
+            self._wake.clear()
+            if was_playing:
+                self._advance(time.monotonic() - before)
+            self._go_to(self.state.place, session)
 
     def stop(self) -> None:
         self._stopped = True
@@ -162,9 +165,14 @@ class Replay:
 
     def _spooled(self) -> Iterator[bytes]:
         for chunk in self._chunks:
-            with self._lock:
-                self._spool.seek(0, 2)
-                self._spool.write(chunk)
+            try:
+                with self._lock:
+                    self._spool.seek(0, os.SEEK_END)
+                    self._spool.write(chunk)
+            except OSError as error:
+                raise LitetopError(
+                    f"cannot keep a copy of {self._name} to replay: {error.strerror}"
+                ) from None
             yield chunk
 
     def _reread(self) -> Iterator[bytes]:

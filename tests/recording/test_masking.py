@@ -111,6 +111,12 @@ def test_a_secret_known_from_one_line_is_masked_in_all():
     ]
 
 
+def test_every_phone_of_a_session_has_its_serials_masked():
+    first, last = DeviceFacts("9A271FFAZ"), DeviceFacts("10.0.0.5:5555", serialno="abcdef")
+    masked = Masker(last).apply_all([first, last, "9A271FFAZ then abcdef"])
+    assert not re.search("9A271FFAZ|abcdef|5555", repr(masked))
+
+
 def test_different_secrets_stay_different():
     assert Masker(None).text("a@x.org b@x.org a@x.org") == "MASKED_EMAIL MASKED_EMAIL_2 MASKED_EMAIL"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from litetop.analysis.report import report_json
+from litetop.common.errors import LitetopError
 from litetop.recording.format import encode_end, encode_header
 from litetop.session.live import Session
 from litetop.session.recorder import Recorder
@@ -102,6 +103,13 @@ def test_its_history_is_the_whole_recording_wherever_it_stands(session):
 def test_a_cut_recording_says_so(session):
     opened(session, DATA[:-40])
     assert "was cut" in session.snapshot().notices[-1].text
+
+
+def test_damage_is_a_notice_and_a_clear_error_for_a_bundle(session):
+    replay = opened(session, DATA.replace(b'"text":', b'"text":0,"x":'))
+    assert wait_for(lambda: session.snapshot().notices)[-1].text.startswith("a.jsonl is damaged at line")
+    with pytest.raises(LitetopError, match="damaged"):
+        replay.history()
 
 
 def test_the_version_1_fixture_opens(session):
