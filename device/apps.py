@@ -54,6 +54,8 @@ def parse_package_dump(package: str, dump: str | None) -> App:
 def restart_app(phone: Phone, package: str) -> None:
     resolved = phone.ask(["cmd", "package", "resolve-activity", "--brief", "-c", _LAUNCHER, package]) or ""
     component = resolved.rpartition("\n")[2].strip()
+    if "No activity found" in resolved:
+        raise LitetopError(f"cannot start {package}: it has no launcher activity")
     if component.startswith(f"{package}/"):
         answer = phone.shell(["am", "start", "-S", "-W", "-n", component])
     else:  # before Android 7 there is no `cmd`

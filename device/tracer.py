@@ -54,7 +54,7 @@ class Tracer(Chore):
         if fresh:
             try:
                 restart_app(visit.phone, package)
-                visit.emit(Notice(f"Tracing {package}, which was restarted for it."))
+                visit.emit(Notice(f"Restarted {package}. Tracing inflates all its times on OpenCL."))
             except LitetopError as error:
                 visit.emit(Notice(f"Tracing is on. Restart {package} yourself ({error}).", "warning"))
 

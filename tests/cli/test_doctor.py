@@ -7,15 +7,11 @@ from click.testing import CliRunner
 
 from litetop.cli.doctor import command
 from litetop.common.errors import LitetopError
-from tests.standin.activity import PACKAGE
+from tests.standin.activity import PACKAGE, RUNTIME_LIBRARIES
 from tests.standin.benchmark import Benchmark
 
 LIBRARY, PUBLIC_LIST = "/vendor/lib64/libOpenCL.so", "/vendor/etc/public.libraries.txt"
 MANIFEST_LINE = '<uses-native-library android:name="libOpenCL.so" android:required="false"/>'
-RUNTIME = {
-    "lib/arm64-v8a/libtensorflowlite_jni.so": b"\x7fELF\0zlib\x001.2.13\x002.16.1\0",
-    "lib/arm64-v8a/libtensorflowlite_gpu_jni.so": b"\x7fELF",
-}
 
 
 def doctor(*args):
@@ -43,7 +39,7 @@ def remove_opencl(standin):
 
 
 def test_a_healthy_phone(standin):
-    standin.add_package(PACKAGE, RUNTIME)
+    standin.add_package(PACKAGE, RUNTIME_LIBRARIES)
     found = checks("-p", PACKAGE)
     assert [name for name, check in found.items() if check["status"] != "pass"] == ["gpu-allowlist"]
     assert {
@@ -72,7 +68,7 @@ def test_a_phone_without_opencl(standin):
 
 
 def test_an_app_without_the_declaration(standin):
-    standin.add_package(PACKAGE, RUNTIME, native_libraries=("libvndksupport.so",))
+    standin.add_package(PACKAGE, RUNTIME_LIBRARIES, native_libraries=("libvndksupport.so",))
     assert troubles("-p", PACKAGE) == {"gpu-delegate": "warn", "opencl-manifest": "warn"}
     printed = doctor("-p", PACKAGE)
     assert "this phone has OpenCL, but" in printed
@@ -102,7 +98,7 @@ def test_lines_of_the_public_list(standin, listed, status):
 
 
 def test_a_32_bit_app_needs_its_own_libraries(standin):
-    standin.add_package(PACKAGE, RUNTIME, abi="armeabi-v7a", debuggable=False)
+    standin.add_package(PACKAGE, RUNTIME_LIBRARIES, abi="armeabi-v7a", debuggable=False)
     found = checks("-p", PACKAGE)
     assert "only a 64-bit OpenCL" in found["opencl-library"]["summary"]
     assert (found["app-libraries"]["status"], found["app-debuggable"]["status"]) == ("fail", "warn")

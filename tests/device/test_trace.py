@@ -2,7 +2,8 @@ import pytest
 
 from litetop.device.trace import PROPERTY
 from litetop.device.trace_events import Inference, parse_dump
-from tests.standin.activity import PACKAGE, launch_app
+from tests.standin.activity import PACKAGE, PARTLY_ON_GPU
+from tests.standin.app import activity_manager
 from tests.waiting import wait_for
 
 
@@ -41,16 +42,15 @@ def test_threads_do_not_mix():
 @pytest.fixture
 def app(standin):
     """The ids that the app has had."""
-    pids = [launch_app(standin)]
+    pids = []
 
-    def am(call):
-        assert call.args == ["start", "-S", "-W", "-n", f"{PACKAGE}/.Main$Inner"]
-        if pids[-1] in standin.processes:
-            standin.end_process(pids[-1])
-        pids.append(launch_app(standin))
+    def start(pid, _extras, _ended):
+        standin.log(*PARTLY_ON_GPU, pid=pid)
+        pids.append(pid)
 
-    standin.shell.install("cmd", lambda call: call.print(f"priority=0\n{PACKAGE}/.Main$Inner"))
-    standin.shell.install("am", am)
+    standin.add_package(PACKAGE)
+    activity_manager(standin).activities[PACKAGE] = start
+    activity_manager(standin).start(PACKAGE)
     return pids
 
 
@@ -97,6 +97,13 @@ def test_a_reconnection_does_not_restart_the_app_again(standin, app, watch):
     assert len(app) == 2
     session.close()
     assert standin.properties[PROPERTY] == ""
+
+
+def test_an_app_that_cannot_be_launched_is_not_stopped(standin, app, watch):
+    activity_manager(standin).activities.clear()
+    session = watch(package=PACKAGE, trace=True)
+    wait_for(lambda: "no launcher activity" in notices(session))
+    assert app[0] in standin.processes
 
 
 def test_a_phone_without_atrace_is_left_as_it_was(standin, app, watch):

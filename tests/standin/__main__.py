@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.standin import activity
-from tests.standin.app import ModelApp
+from tests.standin.app import ModelApp, activity_manager
 from tests.standin.benchmark import Benchmark
 from tests.standin.phone import StandInPhone
 from tests.standin.server import AdbServer
@@ -28,12 +28,15 @@ def main():
     with tempfile.TemporaryDirectory() as folder, closing(AdbServer(Path(folder))) as server:
         server.start()
         with closing(StandInPhone(server, api=options.api)) as phone:
-            pid = activity.launch_app(phone)
+            phone.add_package(activity.PACKAGE, activity.RUNTIME_LIBRARIES)
+            manager = activity_manager(phone)
+            manager.activities[activity.PACKAGE] = lambda pid, _, ended: in_background(
+                activity.live, phone, pid, ended, options.rate
+            )
+            manager.start(activity.PACKAGE)
             Benchmark(phone).install()
             ModelApp(phone)
             phone.plug()
-            if options.rate:
-                in_background(activity.infer, phone, pid, stopped, options.rate)
             if options.flood:
                 in_background(activity.flood, phone, stopped, options.flood)
             print(

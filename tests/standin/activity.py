@@ -16,6 +16,10 @@ PARTLY_ON_GPU = (
     "Initialized OpenCL-based API.",
     "Created 1 GPU delegate kernels.",
 )
+RUNTIME_LIBRARIES = {
+    "lib/arm64-v8a/libtensorflowlite_jni.so": b"\x7fELF\0zlib\x001.2.13\x002.16.1\0",
+    "lib/arm64-v8a/libtensorflowlite_gpu_jni.so": b"\x7fELF",
+}
 NOISE_PID = 2200
 
 
@@ -26,6 +30,15 @@ def launch_app(phone, package=PACKAGE, lines=PARTLY_ON_GPU):
     pid = phone.start_process(package)
     phone.log(*lines, pid=pid)
     return pid
+
+
+def live(phone, pid, ended, rate):
+    """Apply the delegate at a phone's pace, then infer until the event `ended` is set."""
+    for line in PARTLY_ON_GPU:
+        phone.log(line, pid=pid)
+        ended.wait(0.05)
+    if rate:
+        infer(phone, pid, ended, rate)
 
 
 def infer(phone, pid, stopped, rate=20):
