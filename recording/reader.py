@@ -10,6 +10,7 @@ import webencodings
 
 from ..analysis.notes import Gap, Notice, Setup
 from ..common.errors import LitetopError
+from ..common.text import plural
 from .format import END, MAGIC, VERSION, ShapeError, Stamped, decode
 
 MAX_LINE_CHARACTERS = 4_000_000
@@ -17,13 +18,13 @@ MAX_CHARACTERS = 4_000_000_000
 MAX_PATTERNS = 100
 CUT = Gap("the recording was cut here")
 
-_HEADER = re.compile(r'\s*\{[^\n]*"litetop"\s*:\s*"recording"')
+_HEADER = re.compile(r'"litetop"\s*:\s*"recording"')
 
 
 def is_recording(head: bytes) -> bool:
     """`head` is the first few hundred bytes of a file, or all of a shorter one."""
     text, _ = webencodings.decode(head[:512], "utf-8")
-    return bool(_HEADER.match(text)) or (bool(text) and MAGIC.startswith(text))
+    return bool(_HEADER.search(text)) or (bool(text) and MAGIC.startswith(text))
 
 
 def read_recording(chunks: Iterable[bytes], name: str, setup: Setup | None = None) -> Iterator[Stamped]:
@@ -31,7 +32,7 @@ def read_recording(chunks: Iterable[bytes], name: str, setup: Setup | None = Non
 
     The timing patterns in `setup` are added to the recorded ones.
     """
-    now, ended, patterns = 0.0, False, 0
+    now, ended, patterns, unknown = 0.0, False, 0, 0
     for count, (number, values) in enumerate(_objects(chunks, name)):
         if count == 0 or values.get("litetop") == "recording":
             _check_header(values, name)
@@ -42,6 +43,7 @@ def read_recording(chunks: Iterable[bytes], name: str, setup: Setup | None = Non
         except ShapeError as error:
             raise _damage(name, number, str(error)) from None
         if stamped is None:
+            unknown += not ended
             continue
         t, item = stamped
         if isinstance(item, Setup):
@@ -51,6 +53,11 @@ def read_recording(chunks: Iterable[bytes], name: str, setup: Setup | None = Non
             raise LitetopError(f"{name} holds more than {MAX_PATTERNS} timing patterns, the limit")
         now = max(now, t)
         yield Stamped(now, item)
+    if unknown:
+        text = (
+            f"{name} has {plural(unknown, 'line')} of a type that this litetop does not know and passed over."
+        )
+        yield Stamped(now, Notice(text, "warning"))
     if not ended:
         yield Stamped(now, CUT)
         yield Stamped(now, Notice(f"{name} was cut short: it is read up to its last whole entry.", "warning"))
@@ -76,18 +83,17 @@ def _objects(chunks: Iterable[bytes], name: str) -> Iterator[tuple[int, dict[str
     """Each object with its line number. Only the last line may be broken, which is what a cut leaves."""
     broken = None
     for number, line in enumerate(_lines(chunks, name), 1):
-        if not line or line.isspace():
+        # Zeros are what a power cut leaves, and a fence what copying from an issue does.
+        if not (line := line.strip(" \t\r\0")) or line.startswith("```"):
             continue
-        if broken:
-            raise _damage(name, broken, "not a JSON object")
+        if broken or not line.startswith("{"):
+            raise _damage(name, broken or number, "not a JSON object")
         try:
             values = json.loads(line)
         except (ValueError, RecursionError):
-            values = None
-        if type(values) is dict:
-            yield number, values
-        else:
             broken = number
+        else:
+            yield number, values
 
 
 def _lines(chunks: Iterable[bytes], name: str) -> Iterator[str]:

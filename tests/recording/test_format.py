@@ -76,7 +76,18 @@ def test_other_files_are_not_recordings(head):
 
 def test_unknown_types_and_keys_are_passed_over():
     later = b'{"t":1,"type":"hologram","x":[]}\n{"t":2,"type":"bookmark","text":"a","colour":"red"}\n'
-    assert read(HEADER + later + encode_end()) == [Stamped(2, notes.Bookmark("a"))]
+    entry, (_, notice) = read(HEADER + later + encode_end())
+    assert entry == Stamped(2, notes.Bookmark("a"))
+    assert "1 line of a type that this litetop does not know" in notice.text
+
+
+def test_a_recording_copied_out_of_an_issue_is_never_taken_for_a_log():
+    fenced, with_prose = b"```json\n" + WHOLE + b"```\n", b"Here it is:\n" + WHOLE
+    assert is_recording(fenced[:512])
+    assert is_recording(with_prose[:512])
+    assert read(fenced) == ENTRIES
+    with pytest.raises(LitetopError, match=r"line 1 .*not a JSON object"):
+        read(with_prose)
 
 
 def test_a_newer_version_is_refused_by_number():
@@ -105,7 +116,7 @@ def test_the_user_s_patterns_join_the_recorded_ones():
         ('{"type":"findings","checks":[3]}', "`checks` should be an object"),
         ('{"type":[]}', "`type` should be text"),
         ("[]", "line 2 .*not a JSON object"),
-        ("[" * 100_000, "not a JSON object"),
+        ('{"a":' * 100_000, "not a JSON object"),
         ("x" * (MAX_LINE_CHARACTERS + 1), "a line of more than"),
         (json.dumps({"type": "setup", "timing_patterns": ["a"] * 101}), "more than 100 timing patterns"),
     ],
