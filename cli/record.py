@@ -1,5 +1,9 @@
 """`litetop record`: a recording with no screen."""
 
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +16,11 @@ from .options import FILE, force_option, package_option, serial_option, setup_no
 from .settings import load_settings
 
 if TYPE_CHECKING:
-    from ..session.live import Session
-    from ..session.recorder import Recorder
+    from ..device.watch import PhoneSource
 
 POLL_SECONDS = 0.1
+GRACE_SECONDS = 5
+"""How much longer a short recording waits for the phone's backlog, which holds the verdict."""
 
 
 @click.command("record")
@@ -40,13 +45,13 @@ def command(file: Path, seconds: float | None, force: bool, **flags: Any) -> Non
     settings = load_settings(**flags)
     overwrite = confirm_overwrite(file, force)
     serial = find_phone(settings.serial).serial
-    session = Session()
+    session, phone = Session(), PhoneSource(serial, settings.package)
     with Recorder(session, auto=False) as recorder, session:
         session.emit([setup_note(settings)])
         recorder.start(file, overwrite=overwrite)
-        session.start(PhoneSource(serial, settings.package))
+        session.start(phone)
         _say(f"Recording {serial} to {file}. Ctrl-C stops.")
-        _wait(session, recorder, seconds)
+        _wait(phone, seconds or math.inf, lambda: recorder.failure or session.failure)
     if failure := recorder.failure or session.failure:
         raise LitetopError(str(failure))
     snapshot = session.snapshot()
@@ -54,20 +59,15 @@ def command(file: Path, seconds: float | None, force: bool, **flags: Any) -> Non
     _say(snapshot.runs[-1].verdict if snapshot.runs else snapshot.why_empty or "")
 
 
-def _wait(session: "Session", recorder: "Recorder", seconds: float | None) -> None:
+def _wait(phone: "PhoneSource", seconds: float, failure: Callable[[], object]) -> None:
     """Until the time is up, something fails or Ctrl-C, telling when the phone goes and comes back."""
-    import contextlib
-    import time
-
-    deadline, away = None, False
-    with contextlib.suppress(KeyboardInterrupt):
-        while not (recorder.failure or session.failure or (deadline and time.monotonic() > deadline)):
+    began, away = time.monotonic(), False
+    with suppress(KeyboardInterrupt):
+        while not failure() and time.monotonic() - began < seconds + (
+            0 if phone.caught_up else GRACE_SECONDS
+        ):
             time.sleep(POLL_SECONDS)
-            link = session.snapshot().link
-            # The time counts from the first answer, so that a short recording still gets the backlog.
-            if link and seconds and deadline is None:
-                deadline = time.monotonic() + seconds
-            if link and away != (link.state != "live"):
+            if (link := phone.link) and away != (link.state != "live"):
                 away = not away
                 _say(link.detail if away else "The phone is back.")
 

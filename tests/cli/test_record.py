@@ -71,7 +71,7 @@ def test_ctrl_c_and_sigterm_close_the_recording(recorder, number, status):
 
 def test_it_stops_by_itself_and_never_overwrites_unasked(standin):
     launch_app(standin)
-    first = litetop("record", OUT, "--seconds", "2")
+    first = litetop("record", OUT, "--seconds", "0.1")
     assert (first.returncode, "Recorded 1 run" in first.stderr) == (0, True)
     before = OUT.read_bytes()
     again = litetop("record", OUT, "--seconds", "0.1")
