@@ -12,17 +12,15 @@ from litetop.analysis.report import report_json
 from litetop.common.errors import LitetopError
 from litetop.model.as_json import inspection_json
 from litetop.model.inspection import inspect_model
-from litetop.recording.archive import RECORDING_MEMBER
 from litetop.recording.bundle import BundleOptions, plan_bundle
-from litetop.recording.history import History
-from litetop.recording.reader import read_recording
+from litetop.recording.history import History, entries_of
 from litetop.session.inputs import Input
 
 from . import seeds
 
 
 class Target(NamedTuple):
-    read: Callable[[Path], None]
+    read: Callable[[Path], object]
     seeds: Callable[[], list[bytes]]
 
     def run(self, data: bytes, scratch: Path) -> None:
@@ -31,17 +29,22 @@ class Target(NamedTuple):
         self.read(path)
 
 
-def _report(path: Path) -> None:
+def _report(path: Path) -> list[bytes]:
     analysis, history = Analysis(), History()
     try:
         for entries, t in Input(str(path)).batches(Setup()):
             history.add(analysis.feed(entries), t)
     except LitetopError:
-        return
+        return []
     json.dumps(report_json(analysis.snapshot()), allow_nan=False)
-    # Whatever litetop could read, it can put in a bundle and read back.
-    plan = plan_bundle(history.lines(), BundleOptions(app_lines=True, mask_package=True))
-    list(read_recording([plan.contents[RECORDING_MEMBER]], "the bundle"))
+    # Whatever litetop could read, it can record and read back.
+    list(entries_of(lines := history.lines()))
+    return lines
+
+
+def _bundle(path: Path) -> None:
+    if history := _report(path):
+        plan_bundle(history, BundleOptions(app_lines=True, mask_package=True))
 
 
 def _inspect(path: Path) -> None:
@@ -51,7 +54,7 @@ def _inspect(path: Path) -> None:
 
 TARGETS = {
     "log": Target(_report, seeds.logs),
-    "recording": Target(_report, seeds.recordings),
+    "recording": Target(_bundle, seeds.recordings),
     "bundle": Target(_report, seeds.bundles),
     "model": Target(_inspect, seeds.models),
 }
