@@ -28,6 +28,8 @@ def random_model(seed: int, *, classic: bool) -> bytes:
     if len(sketch.values) == 1:
         sketch.add("RELU", sketch.values[:])
     outputs = [value for value in sketch.values[1:] if value.index not in sketch.read or sketch.odd(0.05)]
+    if sketch.odd(0.4):
+        outputs = outputs[-1:]  # the other branches end in nothing
     if sketch.quantized and sketch.chance(0.5):
         outputs = [sketch.add("DEQUANTIZE", [x], dtype="float32") if x.quantization else x for x in outputs]
     if classic:
@@ -57,5 +59,6 @@ def _grow(sketch: Sketch, op: str) -> None:
         if value.dtype in types and math.prod(value.shape) <= _MAX_ELEMENTS and len(value.shape) <= _MAX_RANK
     ]
     if usable:
+        x = usable[-1] if sketch.chance(0.75) else sketch.pick(*usable)
         with contextlib.suppress(UnfitError):
-            maker(sketch, op, usable[-1] if sketch.chance(0.75) else sketch.pick(*usable))
+            maker(sketch, op, sketch.weights(x.shape) if x.dtype == "float32" and sketch.odd(0.04) else x)

@@ -27,6 +27,7 @@ class Sketch:
         self.graph = GraphBuilder(seed)
         self.values: list[Value] = []
         self.read: set[int] = set()
+        self._weights: dict[tuple[tuple[int, ...], str], Value] = {}
         self.classic = classic
         """mediapipe's entry point takes no int8, and no scalar as an input or output."""
         self.quantized = not classic and self.chance(0.25)
@@ -62,9 +63,12 @@ class Sketch:
         return self.graph.input(shape, dtype, quantization=_quantization(dtype), **details)
 
     def weights(self, shape: Shape, dtype: str = "float32") -> Value:
-        if dtype == "float32" and self.fp16 and self.chance(0.9):
-            return self.graph.weights(shape, "float16")
-        return self.graph.weights(shape, dtype, quantization=_quantization(dtype))
+        """A constant, now and then one that another node reads too."""
+        key = (tuple(shape), dtype)
+        if key not in self._weights or not self.chance(0.2):
+            stored = "float16" if dtype == "float32" and self.fp16 and self.chance(0.9) else dtype
+            self._weights[key] = self.graph.weights(shape, stored, quantization=_quantization(dtype))
+        return self._weights[key]
 
     def runtime(self, shape: Shape, dtype: str) -> Value:
         """A tensor already in the graph, which makes a branch, or else a new input."""

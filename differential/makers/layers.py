@@ -51,8 +51,7 @@ def conv(sketch: Sketch, op: str, x: Value) -> None:
     groups = sketch.pick(2, depth) if sketch.odd() else 1
     require(depth % groups == channels % groups == 0)
     kernel = _kernel(sketch, x, (channels, size, size, depth // groups), channels)
-    bias = None if not x.quantization and sketch.odd(0.1) else _bias(sketch, x, channels)
-    sketch.add(op, [x, kernel, bias], (*shape, channels), table="Conv2D", **options)
+    sketch.add(op, [x, kernel, _bias(sketch, x, channels)], (*shape, channels), table="Conv2D", **options)
 
 
 @makes("DEPTHWISE_CONV_2D", FLOAT_OR_QUANTIZED)

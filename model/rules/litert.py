@@ -84,6 +84,7 @@ _OWN = table(
     (f"{REDUCTIONS} {_CUSTOM_OPS} CAST DEPTH_TO_SPACE GATHER HARD_SWISH PACK SPLIT TILE UNPACK",),
     # What it asks of them beyond the common rules.
     (f"{_NEW_UNARY} BATCH_MATMUL BITCAST CONV_2D SLICE SOFTMAX", computed()),
+    ("DEPTHWISE_CONV_2D TRANSPOSE_CONV", some_input_computed),
     ("LEAKY_RELU RELU RELU6 RELU_N1_TO_1", computed()),
     (
         f"{_ALL_BINARY} ADD ADD_N MUL",
@@ -100,6 +101,7 @@ _OWN = table(
         "DYNAMIC_UPDATE_SLICE",
         need(lambda s: not s.input(2).constant, "its start must be computed, not a constant"),
         typed(2, "start", "int32"),
+        need(lambda s: s.x.dtype == s.input(1).dtype, "its update has another type than its input"),
     ),
     ("EMBEDDING_LOOKUP", ranked(0, "ids", 1), typed(1, "table", "float32", *_SIGNED_WEIGHTS)),
     ("MIRROR_PAD PAD PADV2", typed(1, "padding", "int32")),

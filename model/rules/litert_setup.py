@@ -14,7 +14,8 @@ def _keeps_its_batch(site: Site) -> bool:
 
 
 def _makes_no_dense_weights(site: Site) -> bool:
-    return not site.x.constant or all(reader.op != "FULLY_CONNECTED" for reader in site.readers)
+    matrix = site.x.constant and not is_vector(site.x)
+    return not matrix or all(reader.op != "FULLY_CONNECTED" for reader in site.readers)
 
 
 LITERT: Stages = {
