@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 from ..analysis import notes
 from ..analysis.logbook import LogLine, Role
 from ..analysis.notes import Entry, Note
+from ..parsers.formats.text import CUT_MARK, MAX_LINE_CHARACTERS
 from ..parsers.records import Record
 
 VERSION = 1
@@ -83,16 +84,21 @@ def decode(values: dict[str, Any]) -> Stamped | None:
     """None for a type that this release does not know. Unknown keys are passed over too."""
     name, t = _stamp(values)
     if name == LINE:
-        record = _record(values)
-        # Later lines count on from this one, so an absurd number is taken as none.
-        numbered = record if 0 <= record.line < _LARGEST // 2 else record._replace(line=0)
-        return Stamped(t, LogLine(numbered, _role(values)))
+        return Stamped(t, LogLine(_within_limits(_record(values)), _role(values)))
     if name not in NOTE_TYPES:
         return None
     note = _converter(NOTE_TYPES[name])(values)
     if isinstance(note, notes.Samples) and min(note.values_us, default=0) < 0:
         raise ShapeError("`values_us` should not be negative")
     return Stamped(t, note)
+
+
+def _within_limits(record: Record) -> Record:
+    """As a log's own reader would have left it."""
+    if len(record.message) > MAX_LINE_CHARACTERS + len(CUT_MARK):
+        record = record._replace(message=record.message[:MAX_LINE_CHARACTERS] + CUT_MARK)
+    # Later lines count on from this one, so an absurd number is taken as none.
+    return record if 0 <= record.line < _LARGEST // 2 else record._replace(line=0)
 
 
 def _members(note: Any) -> dict[str, Any]:

@@ -3,19 +3,19 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any, cast
 
 import webencodings
 
+from ..analysis.logbook import LogLine
 from ..analysis.notes import Gap, Notice, Setup
 from ..common.errors import LitetopError
 from ..common.text import plural
 from .format import END, MAGIC, VERSION, ShapeError, Stamped, decode
+from .patterns import PatternGuard
 
-MAX_LINE_CHARACTERS = 4_000_000
+MAX_ENTRY_CHARACTERS = 4_000_000
 MAX_CHARACTERS = 4_000_000_000
-MAX_PATTERNS = 100
 CUT = Gap("the recording was cut here")
 
 _HEADER = re.compile(r'"litetop"\s*:\s*"recording"')
@@ -27,12 +27,9 @@ def is_recording(head: bytes) -> bool:
     return bool(_HEADER.search(text)) or (bool(text) and MAGIC.startswith(text))
 
 
-def read_recording(chunks: Iterable[bytes], name: str, setup: Setup | None = None) -> Iterator[Stamped]:
-    """The entries in order, with times that never go back. A cut one ends with a gap and a notice.
-
-    The timing patterns in `setup` are added to the recorded ones.
-    """
-    now, ended, patterns, unknown = 0.0, False, 0, 0
+def read_recording(chunks: Iterable[bytes], name: str) -> Iterator[Stamped]:
+    """The entries in order, with times that never go back. A cut one ends with a gap and a notice."""
+    now, ended, unknown, guard = 0.0, False, 0, PatternGuard(name)
     for count, (number, values) in enumerate(_objects(chunks, name)):
         if count == 0 or values.get("litetop") == "recording":
             _check_header(values, name)
@@ -47,10 +44,9 @@ def read_recording(chunks: Iterable[bytes], name: str, setup: Setup | None = Non
             continue
         t, item = stamped
         if isinstance(item, Setup):
-            patterns += len(item.timing_patterns)
-            item = _merged(item, setup or Setup())
-        if patterns > MAX_PATTERNS:
-            raise LitetopError(f"{name} holds more than {MAX_PATTERNS} timing patterns, the limit")
+            guard.admit(item)
+        elif isinstance(item, LogLine):
+            guard.try_on(item.record.message)
         now = max(now, t)
         yield Stamped(now, item)
     if unknown:
@@ -61,11 +57,6 @@ def read_recording(chunks: Iterable[bytes], name: str, setup: Setup | None = Non
     if not ended:
         yield Stamped(now, CUT)
         yield Stamped(now, Notice(f"{name} was cut short: it is read up to its last whole entry.", "warning"))
-
-
-def _merged(recorded: Setup, asked: Setup) -> Setup:
-    patterns = tuple(dict.fromkeys((*asked.timing_patterns, *recorded.timing_patterns)))
-    return replace(recorded, package=recorded.package or asked.package, timing_patterns=patterns)
 
 
 def _check_header(values: dict[str, Any], name: str) -> None:
@@ -105,9 +96,9 @@ def _lines(chunks: Iterable[bytes], name: str) -> Iterator[str]:
                 f"{name} is larger than {MAX_CHARACTERS // 10**9} GB, the limit for a recording"
             )
         lines = (rest + text).split("\n")
-        if max(map(len, lines)) > MAX_LINE_CHARACTERS:
+        if max(map(len, lines)) > MAX_ENTRY_CHARACTERS:
             raise LitetopError(
-                f"{name} has a line of more than {MAX_LINE_CHARACTERS:,} characters, the limit"
+                f"{name} has a line of more than {MAX_ENTRY_CHARACTERS:,} characters, the limit"
             )
         rest = lines.pop()
         yield from lines

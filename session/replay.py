@@ -7,6 +7,7 @@ import time
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import IO
 
 from ..analysis.engine import Analysis
@@ -86,9 +87,10 @@ class Replay:
 
     def history(self) -> list[bytes]:
         """The whole recording, wherever the replay stands, for a bundle."""
-        history = History()
-        for t, item in self._entries():
-            history.add([item], t)
+        # Analysed afresh: the user's patterns, or a later litetop, may make more of a line than was recorded.
+        analysis, history = Analysis(), History()
+        for stamped in chain([Stamped(0, self._setup)], self._entries()):
+            history.add(analysis.feed([stamped.entry]), stamped.t)
         return history.lines()
 
     def run(self, session: Session) -> None:
@@ -120,7 +122,7 @@ class Replay:
     def _load(self, session: Session) -> None:
         timeline = Timeline()
         session.emit([self._setup, Link("reading", self._name)])
-        self._begin(timeline.follow(read_recording(self._spooled(), self._name, self._setup)))
+        self._begin(timeline.follow(read_recording(self._spooled(), self._name)))
         for batch in self._batches(Place(_ALL, _ALL)):
             session.emit(batch)
         session.emit([Link("ended", self._name)])
@@ -160,7 +162,7 @@ class Replay:
 
     def _entries(self) -> Iterator[Stamped]:
         """Once more from the start, without the notice that the user has already seen."""
-        again = read_recording(self._reread(), self._name, self._setup)
+        again = read_recording(self._reread(), self._name)
         return (stamped for stamped in again if not isinstance(stamped.item, Notice))
 
     def _spooled(self) -> Iterator[bytes]:

@@ -1,4 +1,5 @@
 import json
+import random
 import re
 from dataclasses import fields
 from pathlib import Path
@@ -13,7 +14,7 @@ from litetop.analysis.logbook import LogLine
 from litetop.common.errors import LitetopError
 from litetop.parsers.records import Record
 from litetop.recording.format import NOTE_TYPES, Stamped, encode, encode_end, encode_header
-from litetop.recording.reader import CUT, MAX_LINE_CHARACTERS, is_recording, read_recording
+from litetop.recording.reader import CUT, MAX_ENTRY_CHARACTERS, is_recording, read_recording
 from tests.recording.sessions import host_job, phone_session
 
 ITEMS = [
@@ -95,11 +96,6 @@ def test_a_newer_version_is_refused_by_number():
         read(WHOLE.replace(b'"version":1', b'"version":2'))
 
 
-def test_the_user_s_patterns_join_the_recorded_ones():
-    first = next(read_recording([WHOLE], "a", notes.Setup("com.a", ("mine",), ("litetop", "report"))))
-    assert first.item == notes.Setup("com.a", ("mine", *ITEMS[0].timing_patterns), ITEMS[0].command)
-
-
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -117,7 +113,7 @@ def test_the_user_s_patterns_join_the_recorded_ones():
         ('{"type":[]}', "`type` should be text"),
         ("[]", "line 2 .*not a JSON object"),
         ('{"a":' * 100_000, "not a JSON object"),
-        ("x" * (MAX_LINE_CHARACTERS + 1), "a line of more than"),
+        ("x" * (MAX_ENTRY_CHARACTERS + 1), "a line of more than"),
         (json.dumps({"type": "setup", "timing_patterns": ["a"] * 101}), "more than 100 timing patterns"),
     ],
     ids=lambda value: value[:30],
@@ -125,6 +121,18 @@ def test_the_user_s_patterns_join_the_recorded_ones():
 def test_damage_is_named(line, message):
     with pytest.raises(LitetopError, match=message):
         read(HEADER + line.encode() + b"\n" + encode_end())
+
+
+def test_a_pattern_made_to_be_slow_is_refused():
+    message = "".join(random.Random(0).choices("ab", k=16_000))
+    setup = encode(Stamped(0, notes.Setup(timing_patterns=("[ab]*a[ab]{999}[ab]{999}(c)",))))
+    with pytest.raises(LitetopError, match="too slow"):
+        read(HEADER + setup + encode(Stamped(0, LogLine(Record(message), "app"))) * 500)
+
+
+def test_an_overlong_message_is_cut_and_marked():
+    [(_, line)] = read(HEADER + encode(Stamped(0, LogLine(Record("a" * 10**6), "app"))) + encode_end())
+    assert line.record.message == "a" * 16_384 + " [cut by litetop]"
 
 
 @given(st.text())

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from litetop.analysis.notes import Setup
 from litetop.analysis.report import report_json
 from litetop.common.errors import LitetopError
+from litetop.recording.bundle import BundleOptions, plan_bundle
 from litetop.recording.format import encode_end, encode_header
 from litetop.session.live import Session
 from litetop.session.recorder import Recorder
@@ -23,8 +25,8 @@ def session():
         yield session
 
 
-def opened(session, data=DATA):
-    replay = Replay(iter([data[:1000], data[1000:]]), "a.jsonl")
+def opened(session, data=DATA, setup=None):
+    replay = Replay(iter([data[:1000], data[1000:]]), "a.jsonl", setup)
     session.start(replay)
     wait_for(lambda: not replay.state.loading or session.failure)
     return replay
@@ -98,6 +100,13 @@ def test_its_history_is_the_whole_recording_wherever_it_stands(session):
     replay = opened(session)
     replay.seek(0)
     assert report_of(b"".join([encode_header(), *replay.history(), encode_end()])) == report_of(DATA)
+
+
+def test_a_new_pattern_finds_timings_in_an_old_recording_and_they_go_in_its_bundle(session):
+    data = recording([lines(*WORKS), lines("frame 7", tag="App")])
+    replay = opened(session, data, Setup(timing_patterns=(r"frame (?P<ms>\d+)",)))
+    bundled = plan_bundle(replay.history(), BundleOptions()).snapshot
+    assert session.snapshot().runs[0].latency.last_us == bundled.runs[0].latency.last_us == 7000
 
 
 def test_a_cut_recording_says_so(session):
