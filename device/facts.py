@@ -36,6 +36,7 @@ def device_facts(serial: str, properties: Properties, compositor: str = "") -> D
     )
     return DeviceFacts(
         serial=serial,
+        serialno=get("ro.serialno"),
         manufacturer=get("ro.product.manufacturer"),
         model=get("ro.product.model"),
         android=get("ro.build.version.release"),

@@ -155,8 +155,8 @@ class PhoneSource:
         same_boot = last is not None and not boot.restarted_since(last.log.boot)
         if last and same_boot and phone.serial == last.phone.serial:
             return replace(last, phone=phone, over=False)
-        properties = read_properties(phone, QUICK_SECONDS)
-        facts, identity = device_facts(phone.serial, properties), properties.get("ro.serialno", phone.serial)
+        facts = device_facts(phone.serial, read_properties(phone, QUICK_SECONDS))
+        identity = facts.serialno or phone.serial
         same_phone = last is not None and (phone.serial == last.phone.serial or identity == last.identity)
         if last and same_boot and same_phone:  # from a cable to Wi-Fi, or back
             return replace(last, phone=phone, over=False)

@@ -184,6 +184,7 @@ def test_it_waits_for_a_phone_and_for_its_consent(make_phone, watch):
     assert "Allow USB debugging" in session.await_link("unauthorized").detail
     standin.authorize()
     session.await_link("live")
+    assert session.snapshot().device.serialno == standin.properties["ro.serialno"]
     wait_for(lambda: session.snapshot().device.gpu == "Mali-G715")
 
 
