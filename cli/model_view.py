@@ -4,16 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
 from rich.text import Text
 
-from ..common.text import printable
 from ..model import statements, wording
 from ..model.graph_map import draw_map
 from ..model.inspection import Forecast, Inspection
 from ..model.join import Join
 from ..model.statements import PLACES, Statement
-from ..themes.glyphs import plain
+from .page import Page
 
 # The terminal's own colours, which suit its background.
 STYLES = {
@@ -36,7 +34,7 @@ def print_inspection(
     inspection: Inspection, targets: Sequence[str], search: str | None, *, plain_glyphs: bool
 ) -> None:
     """`search` asks for the node table, and chooses its rows."""
-    page = _Page(plain_glyphs)
+    page = _ModelPage(plain_glyphs=plain_glyphs)
     page.print((inspection.path.name, "bold"), (f"  {statements.headline(inspection)}", "dim"))
     page.facts(list(statements.contents(inspection)))
     if dynamic := list(statements.dynamic_tensors(inspection)):
@@ -64,24 +62,23 @@ def print_join(inspection: Inspection, joined: Join, *, plain_glyphs: bool = Fal
     if joined.forecast:
         found += [Statement(wording.advise(change), statements.ADVICE) for change in joined.forecast.changes]
     if found:
-        page = _Page(plain_glyphs)
+        page = _ModelPage(plain_glyphs=plain_glyphs)
         page.heading(f"Run {joined.run.id} in {inspection.path.name}")
         page.statements(found)
 
 
-class _Page:
-    def __init__(self, plain_glyphs: bool) -> None:
-        self._console = Console(highlight=False)
-        self._plain = plain_glyphs or self._console.options.ascii_only
-        self._width = min(self._console.width, WIDEST_PAGE)
+class _ModelPage(Page):
+    @property
+    def _width(self) -> int:
+        return min(self.console.width, WIDEST_PAGE)
 
     def print(self, *parts: tuple[str, str]) -> None:
         text = self._text(*parts)
         text.rstrip()
-        self._console.print(text, soft_wrap=True)
+        self.console.print(text, soft_wrap=True)
 
     def heading(self, title: str, detail: str = "") -> None:
-        self._console.print()
+        self.console.print()
         self.print((title, "bold"), (f"  {detail}" if detail else "", "dim"))
 
     def facts(self, facts: Sequence[tuple[str, str]]) -> None:
@@ -137,10 +134,9 @@ class _Page:
 
     def _hang(self, lead: Text, body: Text) -> None:
         """Later lines start under the body."""
-        for index, row in enumerate(body.wrap(self._console, max(self._width - lead.cell_len, 20))):
+        for index, row in enumerate(body.wrap(self.console, max(self._width - lead.cell_len, 20))):
             row.rstrip()
-            self._console.print(Text.assemble(" " * lead.cell_len if index else lead, row), soft_wrap=True)
+            self.console.print(Text.assemble(" " * lead.cell_len if index else lead, row), soft_wrap=True)
 
     def _text(self, *parts: tuple[str, str]) -> Text:
-        safe = ((printable(text).replace("\n", " "), style) for text, style in parts)
-        return Text.assemble(*((plain(text) if self._plain else text, style) for text, style in safe))
+        return Text.assemble(*(self.text(words.replace("\n", " "), style) for words, style in parts))

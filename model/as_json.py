@@ -61,6 +61,7 @@ def join_json(joined: Join) -> Json:
     return {
         "run": joined.run.id,
         "target": joined.forecast and joined.forecast.prediction.target.id,
+        "target_inferred": joined.guessed,
         "refused": [
             {
                 "op": refusal.op,

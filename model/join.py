@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..analysis.snapshot import Attempt, RefusedOp, Run
-from ..common.text import listing
+from ..common.text import listing, plural
 from .dynamic import DynamicTensor
 from .graph import Node, Tensor
 from .inspection import Forecast, Inspection
@@ -50,6 +50,9 @@ class Join:
     differences: tuple[str, ...]
     forecast: Forecast | None
     """The nearest prediction, corrected by the log. None if the run did not try the GPU."""
+    attempt: Attempt | None = None
+    guessed: bool = False
+    """The run does not say which backend it used, so the prediction was chosen for fitting best."""
 
 
 def join(inspection: Inspection, run: Run) -> Join:
@@ -60,7 +63,8 @@ def join(inspection: Inspection, run: Run) -> Join:
         logged = [refusal for attempt in run.attempts for refusal in attempt.refused]
         refused = tuple(_nodes_of(refusal, inspection, None) for refusal in logged)
         return Join(run, refused, tensors, tuple(_other_model(refused, tensors)), None)
-    targets = _CANDIDATES.get(attempt.backend, (LITERT,))
+    on_host = run.job is not None and run.job.target == "host"
+    targets = (LITERT,) if on_host else _CANDIDATES.get(attempt.backend, (LITERT,))
     predictions = [inspection.forecasts[target.id].prediction for target in targets]
     prediction = min(predictions, key=lambda candidate: len(list(_differences(candidate, attempt, run))))
     refused = tuple(_nodes_of(refusal, inspection, prediction) for refusal in attempt.refused)
@@ -70,7 +74,9 @@ def join(inspection: Inspection, run: Run) -> Join:
         *_differences(prediction, attempt, run),
     ]
     corrected = _corrected(prediction, attempt, refused, run)
-    return Join(run, refused, tensors, tuple(differences), Forecast(corrected, inspection.work))
+    guessed = not (attempt.backend or on_host)
+    forecast = Forecast(corrected, inspection.work)
+    return Join(run, refused, tensors, tuple(differences), forecast, attempt, guessed)
 
 
 def _blamed(inspection: Inspection, index: int) -> BlamedTensor:
@@ -129,7 +135,7 @@ def _differences(prediction: Prediction, attempt: Attempt, run: Run) -> Iterator
         yield f"The log fails with {run.causes[0].id}; the prediction was {prediction.faults[0].cause}."
     counts = (attempt.nodes_delegated, prediction.nodes_delegated)
     if None not in counts and counts[0] != counts[1]:
-        yield f"The GPU took {counts[0]} nodes in the log; the prediction was {counts[1]}."
+        yield f"The GPU took {plural(counts[0] or 0, 'node')} in the log; the prediction was {counts[1]}."
     foreseen = {op for plan in prediction.plans for op in plan.unsupported_ops}
     if surprising := sorted(set(attempt.unsupported_ops) - foreseen):
         yield f"The log refuses {listing(surprising, 6)}, which was not predicted."

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from ..analysis.snapshot import Attempt
 from ..common.text import listing, plural
 from ..common.units import percent, size
 from . import wording
 from .graph import Model, Node
 from .inspection import Forecast, Inspection
 from .join import BlamedTensor, Join
-from .predict import Outcome, Place, Placement
+from .predict import Outcome, Place, Placement, Prediction
 
 MOST_LISTED = 8
 
@@ -161,10 +162,18 @@ def from_the_log(joined: Join) -> Iterator[Statement]:
                 PLACES["weights" if refusal.harmless else "refused"],
             )
     yield from (Statement(_blame(blamed), PLACES["fails"]) for blamed in joined.tensors if blamed.tensor)
-    if joined.forecast and not joined.differences:
-        yield Statement(
-            f"The log agrees with the prediction for {joined.forecast.prediction.target.title}.", FACT
-        )
+    if joined.forecast and joined.attempt:
+        yield from _comparison(joined, joined.forecast.prediction, joined.attempt)
+
+
+def _comparison(joined: Join, corrected: Prediction, attempt: Attempt) -> Iterator[Statement]:
+    verb = "overrides" if joined.differences else "agrees with"
+    guess = ", the nearest one; the log names no backend" if joined.guessed else ""
+    yield Statement(f"The log {verb} the prediction for {corrected.target.title}{guess}.", FACT)
+    placed = len(corrected.placed("gpu"))
+    if attempt.outcome != "failed" and attempt.nodes_delegated not in (None, placed):
+        text = f"Which nodes the GPU took is not known: the map and the advice account for {placed}."
+        yield Statement(text, PLACES["unknown"])
 
 
 def _blame(blamed: BlamedTensor) -> str:

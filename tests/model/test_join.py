@@ -1,3 +1,4 @@
+from litetop.analysis.notes import JobStarted
 from litetop.analysis.snapshot import Attempt, Cause, RefusedOp, Run
 from litetop.model.as_json import join_json
 from litetop.model.builder import GraphBuilder
@@ -53,7 +54,7 @@ def test_a_refusal_that_was_not_predicted_wins():
     data = around(lambda graph, x: graph.op("RELU", [graph.op("GELU", [x])]))
     result = joined(data, "partial", RefusedOp("GELU", "Operation is not supported."), nodes_delegated=1)
     assert "The log refuses GELU, which was not predicted." in result.differences
-    assert "The GPU took 1 nodes in the log; the prediction was 3." in result.differences
+    assert "The GPU took 1 node in the log; the prediction was 3." in result.differences
     assert [it.place for it in result.forecast.prediction.placements] == ["gpu", "refused", "stranded"]
     assert result.forecast.changes[0].nodes[0].op == "GELU"
 
@@ -87,6 +88,18 @@ def test_the_backend_chooses_the_prediction():
     result = joined(data, "failed", cause="gl-shader-missing", backend="opengl")
     assert indices(result.forecast.prediction.placed("fails")) == [1, 2]
     assert join_json(joined(data, "full", backend="webgpu"))["target"] == "litert-gpu"
+
+
+def test_what_the_log_leaves_open_is_said():
+    assert "the log names no backend" in said(joined(islands(2), "full", backend=None))
+    assert "Which nodes the GPU took is not known" in said(joined(islands(5), "partial", nodes_delegated=2))
+
+
+def test_a_run_on_the_host_is_litert_even_if_it_names_no_backend():
+    attempt = Attempt("gpu", "GPU", "gpu", "full", True)
+    run = Run(1, "", "gpu", attempts=(attempt,), job=JobStarted(1, "host", model=None))
+    result = join(inspected(islands(2)), run)
+    assert (result.forecast.prediction.target.id, result.guessed) == ("litert-gpu", False)
 
 
 def test_a_log_of_another_model_is_questioned():

@@ -106,7 +106,7 @@ class ModelScreen(Screen[None]):
 
     @on(Panel.Zoom)
     def action_zoom(self) -> None:
-        zoom = "-on-nodes" if self._table.has_focus else "-on-why"
+        zoom = "-on-nodes" if self.focused is self._table else "-on-why"
         zoomed = self.has_class("-on-nodes") or self.has_class("-on-why")
         self.remove_class("-on-nodes", "-on-why")
         self.set_class(not zoomed, zoom)
@@ -135,15 +135,16 @@ class ModelScreen(Screen[None]):
 
     async def _follow(self) -> None:
         stamp: object = ()
-        last_stale_run = 0
+        last_stale_run = last_seen_run = 0
         while True:
             runs = (await asyncio.to_thread(self._session.snapshot)).runs
             latest = next((run for run in reversed(runs) if run.attempts or run.causes), None)
             changed = False
             if (now := _stamp(self._path)) != stamp:
                 # Runs from before a save say nothing of the new file.
-                last_stale_run = latest.id if latest and stamp != () else last_stale_run
+                last_stale_run = last_seen_run
                 stamp, changed = now, await self._read()
+            last_seen_run = latest.id if latest else 0
             run = latest if latest and latest.id > last_stale_run else None
             if self._inspection and (
                 changed or _evidence(run) != _evidence(self._joined and self._joined.run)
@@ -174,7 +175,7 @@ class ModelScreen(Screen[None]):
             forecasts[LOG] = self._joined.forecast
         choice = self._choice if self._choice in forecasts else CHOICES[0]
         rows = [self._verdict(name, forecast, chosen=name == choice) for name, forecast in forecasts.items()]
-        self.query_one("#verdicts", Static).update(Content("\n").join(columns(rows)))
+        self.query_one("#verdicts", Static).update(Content("\n").join(row.rstrip() for row in columns(rows)))
         joined = self._joined if choice == LOG or LOG not in forecasts else None
         shown = Shown(self._inspection, forecasts[choice], joined)
         for panel in self.query(ModelPanel):

@@ -47,7 +47,7 @@ class ModelPanel(Panel):
         return self.shown.forecast.prediction.placements if self.shown else ()
 
 
-def statement_rows(found: Iterable[Statement], width: int) -> list[Content]:
+def _statement_rows(found: Iterable[Statement], width: int) -> list[Content]:
     rows = []
     for text, look, depth in found:
         lead = line("  " * depth, (f"{look.mark} ", f"bold ${look.role}"))
@@ -129,20 +129,21 @@ class Findings(ModelPanel):
         if not self.shown:
             return []
         inspection, joined = self.shown.inspection, self.shown.joined
-        own = list(statements.findings(self.shown.forecast))
-        sections = {
-            f"From the log, run {joined.run.id}" if joined else "": joined
-            and statements.from_the_log(joined),
-            "In the model": own or [Statement("Nothing to change.")],
-            "Dynamic tensors": statements.dynamic_tensors(inspection),
-        }
-        filled = [
-            (title, rows) for title, found in sections.items() if (rows := statement_rows(found or (), width))
-        ]
+        own = list(statements.findings(self.shown.forecast)) or [Statement("Nothing to change.")]
+        sections = [("", _statement_rows(own, width))]
+        if joined and (logged := _statement_rows(statements.from_the_log(joined), width)):
+            sections.append((f"From the log, run {joined.run.id}", logged))
+            if joined.differences:
+                sections = [sections[1], ("What follows", sections[0][1])]
+        sections.append(("Dynamic tensors", _statement_rows(statements.dynamic_tensors(inspection), width)))
         if self.screen.has_class("-narrow"):
-            filled.append(("Contents", _content_rows(inspection, width)))
-        rows = [row for title, section in filled for row in (BLANK, heading(title, width), *section)]
-        return rows[1 if filled[0][0].startswith("From") else 2 :]
+            sections.append(("Contents", _content_rows(inspection, width)))
+        rows = []
+        for title, section in sections:
+            if section and title:
+                rows += [BLANK, heading(title, width)] if rows else [heading(title, width)]
+            rows += section
+        return rows
 
     def caption(self) -> Caption:
         return (), [self.shown and muted(f"rules of {self.shown.forecast.prediction.target.runtime}")]
