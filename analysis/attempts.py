@@ -176,9 +176,8 @@ class AttemptState:
             for counts in self.counts.get(stage, [])
         )
         stated = answer.setup_us if answer else None
-        inferred = (
-            None if self.began is None or self.ready is None else round(max(self.ready - self.began, 0) * 1e6)
-        )
+        elapsed = 0 if self.began is None or self.ready is None else round((self.ready - self.began) * 1e6)
+        inferred = elapsed if elapsed > 0 else None  # within one tick of the log's clock it is unknown
         return Attempt(
             delegate=self.delegate.id,
             title=self.delegate.title,

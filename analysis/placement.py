@@ -47,7 +47,8 @@ class Lane:
         own, latest = self.load, self._loads[-1] if self._loads else None
         if latest is None:
             return self.begin_load(record)
-        load = own if own and own in self._loads and not self._is_superseded(own) else latest
+        is_own = own and (own is latest or (own in self._loads and not self._is_superseded(own)))
+        load = own if own and is_own else latest
         if load is not own and _is_compiling(load) and len(self._loads) > 1:
             load = self._loads[-2]
         load.frozen = None

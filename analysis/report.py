@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from .compare import Comparison, compare_runs, previous_run
 from .snapshot import Attempt, Cause, Run, Series, Snapshot
 
 SCHEMA = 1
@@ -20,40 +19,18 @@ def report_json(snapshot: Snapshot, runs: Sequence[Run] | None = None) -> Json:
         "causes": [_cause(run, cause) for run in runs for cause in run.causes],
         "benchmarks": [{"run": run.id, **asdict(run.benchmark)} for run in runs if run.benchmark],
         "timings": [_timing(run, series) for run in runs for series in run.series],
-        "profiles": [{"run": run.id, **_lists(asdict(run.profile))} for run in runs if run.profile],
+        "profiles": [{"run": run.id, **with_lists(asdict(run.profile))} for run in runs if run.profile],
         "runs_dropped": snapshot.runs_dropped,
         "gaps": [gap.reason for gap in snapshot.gaps],
         "note": None if snapshot.runs else snapshot.why_empty,
     }
 
 
-def run_json(snapshot: Snapshot, run: Run) -> Json:
-    """One line of `run --json`."""
-    job, baseline = run.job, previous_run(snapshot.runs, run)
-    return {
-        **report_json(snapshot, [run]),
-        "model": {"path": job.model.path, "sha256": job.model.sha256, "size": job.model.size}
-        if job
-        else None,
-        "comparison": comparison_json(compare_runs(baseline, run)) if baseline else None,
-        "outputs": _outputs(run),
-    }
-
-
-def comparison_json(comparison: Comparison) -> Json:
-    return _lists(asdict(comparison))
-
-
-def _lists(value: Any) -> Any:
+def with_lists(value: Any) -> Any:
     """So that the result equals what a reader of the JSON gets."""
     if isinstance(value, dict):
-        return {key: _lists(item) for key, item in value.items()}
-    return [_lists(item) for item in value] if isinstance(value, tuple | list) else value
-
-
-def _outputs(run: Run) -> Json | None:
-    check = run.outputs
-    return check and {"status": check.status, "summary": check.summary, "details": list(check.details)}
+        return {key: with_lists(item) for key, item in value.items()}
+    return [with_lists(item) for item in value] if isinstance(value, tuple | list) else value
 
 
 def _run(run: Run) -> Json:

@@ -70,7 +70,8 @@ def _series(load: Load) -> tuple[Series, ...]:
     on_opencl = any(
         attempt.delegate.id == "gpu" and attempt.backend in ("opencl", None) for attempt in load.attempts
     )
-    series = [each.freeze(inflated=each.traced and on_opencl) for each in load.series.values()]
+    inflated = on_opencl and any(each.traced for each in load.series.values())
+    series = [each.freeze(inflated=inflated) for each in load.series.values()]
     series.sort(key=_prominence)
     aggregates = load.benchmark.series(inflated="profiling" in load.options)
     return (aggregates, *series) if aggregates else tuple(series)

@@ -113,7 +113,7 @@ class Series:
     """The latest samples after the warm-up, oldest first. Empty for a benchmark's aggregates."""
     traced: bool = False
     inflated: bool = False
-    """Traced on OpenCL, which then runs the model more than once for each inference."""
+    """Profiled, or in a run traced on OpenCL, which then runs the model more than once an inference."""
     collapsed: int = 0
     """Samples counted from logd's `identical N lines`."""
 

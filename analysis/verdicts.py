@@ -143,7 +143,9 @@ def _failed(load: Load, placement: Placement, causes: tuple[Cause, ...]) -> tupl
         else attempt.delegate.title
     )
     root = next((cause.summary for cause in causes if cause.severity == "error"), "The log does not say why")
-    if root.split()[0] in ("The", "An", "No", "This", "Part"):
+    if attempt is None and any(cause.id in ("run-failed", "run-timeout") for cause in causes[:1]):
+        subject = "The run"
+    if root.partition(" ")[0] in ("The", "An", "No", "This", "Part"):
         root = root[0].lower() + root[1:]
     if attempt and attempt.fell_back:
         subject += " fell back to OpenGL, then" if attempt.backend == "opengl" else ""

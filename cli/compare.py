@@ -32,7 +32,8 @@ _STYLES = {"better": "green", "faster": "green", "worse": "red", "slower": "red"
 def command(a: str, b: str, runs: tuple[int, int] | None, as_json: bool, **flags: Any) -> None:
     """Say what changed from the last run in log or recording A to the last in B."""
     from ..analysis.compare import compare_runs
-    from ..analysis.report import SCHEMA, comparison_json, report_json
+    from ..analysis.report import SCHEMA, report_json
+    from ..analysis.run_report import comparison_json
     from .reading import read_input
 
     settings = options.settings_for_a_file(flags)

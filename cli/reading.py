@@ -1,5 +1,6 @@
 """Reads a whole input for a headless command, with progress and notices on stderr."""
 
+import gc
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -24,6 +25,7 @@ def read_input(
     listener: Callable[[Sequence[Kept], float | None], object] | None = None,
 ) -> Snapshot:
     source, analysis, setup = Input(path), Analysis(on_drop), setup_note(settings)
+    gc.freeze()  # spares the collector from walking every module again and again
     shown_at, on_terminal, shown = time.monotonic(), sys.stderr.isatty(), ""
     try:
         for entries, recorded_at in source.batches(setup):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..analysis.compare import rank_sweep
-from ..analysis.report import run_json
+from ..analysis.run_report import run_json
 from ..analysis.snapshot import Run, Snapshot
 from ..common.text import printable
 from ..runners.loop import RunLoop

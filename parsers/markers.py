@@ -8,17 +8,17 @@ from .timings import is_common_timing
 
 RUNTIME_TAGS = frozenset({"tflite", "litert", "LiteRT", "lrt-qc", "tflite_BenchmarkModelActivity"})
 
-# Each distinctive message holds one of these. Keep them under 64, where the search is vectorised.
+# Each distinctive message holds one of these. The search for them is fastest when they are few, and each
+# is four characters or more and starts unlike ordinary words.
 MARKERS = (
-    "tflite", "TfLite", "TFLite", "TensorFlow", "tensorflow", "litert", "LiteRt", "LiteRT", "lrt-qc",
-    "legate", "Node number", "will run on the GPU", "-based API", "OpenCL", "OpenGL inference",
-    "No shader impl", "SharedMemoryManager", "NN API", "NNAPI", "XNNPACK", "Hexagon", "hexagon", "[Qnn",
-    "Dispatch API", "Dispatch runtime", "Partitioned subgraph", "ccelerat", "latbuffer", "for builtin opcode",
-    "builtin_code", "custom op", "valid model", "Model provided", "Internal error: ", "create interpreter",
-    "compiled model", "Calculator::", "requires runtime", "Log parameter", "model file size",
-    "Initialized session", "Running benchmark", "Profiling Info", "Warmup (", "nference", "run() time",
-    # What Android says about a process, from another one.
-    "Start proc ", "PROCESS ", "has died", "Killing ", "PID: ", "UnsatisfiedLink", "Fatal signal", ">>> ",
+    "tflite", "TfLite", "TFLite", "Flow", "flow.", "flow/", "flowlite", "litert", "LiteR", "lrt-qc",
+    "legate", "Node number", "GPU,", "GPU acc", "NPU acc", "-based API", "OpenCL", "OpenGL inference",
+    "No shader", "SharedMemoryM", "NN API", "NNAPI", "XNNPACK", "xagon", "[Qnn", "Dispatch ", "Partitioned",
+    "RegisterAcc", "Some ops", "Flatbuffer", "ByteBuffer", "pcode '", "_code out", "stom op", "Model provided",
+    "Internal error", "Unable to create", "mpiled model", "Calculator::", "Package req", "Log param", "(MB)",
+    "Initialized s", "Running bench", "Profiling Info", "Warmup (", "nference", "run() time",
+    # What Android says about a process.
+    "Start proc", "PROCESS", "(pid ", "Killing", "PID: ", "Fatal signal", ">>> ", "Unsatisfied",
 )  # fmt: skip
 
 _FIND = AhoCorasick(MARKERS, matchkind=MatchKind.LeftmostFirst).find_matches_as_indexes
@@ -30,4 +30,6 @@ def has_marker(record: Record) -> bool:
 
 def may_use_tflite(record: Record) -> bool:
     """Whether the rest of this process's lines are worth parsing."""
-    return record.tag in RUNTIME_TAGS or read(record.message).distinctive or is_common_timing(record.message)
+    if record.tag in RUNTIME_TAGS:
+        return True
+    return has_marker(record) and (read(record.message).distinctive or is_common_timing(record.message))

@@ -12,10 +12,21 @@ from .formats.text import TextParser
 from .markers import MARKERS, may_use_tflite
 from .records import Record
 
-_MARKER_BYTES = [marker.encode() for marker in MARKERS]
-_MOST_PID_PATTERNS = 8
+# The search is vectorised for up to 64 patterns and is fastest for few, so two searches share them.
+_FIRST_MARKERS = [marker.encode() for marker in MARKERS[:32]]
+_OTHER_MARKERS = [marker.encode() for marker in MARKERS[32:]]
+_MOST_PID_PATTERNS = 64 - len(_OTHER_MARKERS)
 _FURTHEST_HEADER = 200
 """How many lines above a continuation its header is looked for."""
+
+
+def _newlines(data: bytes) -> int:
+    """`replace` finds them with memchr, which makes this faster than `count`."""
+    return len(data) - len(data.replace(b"\n", b""))
+
+
+def _searcher(patterns: list[bytes]) -> BytesAhoCorasick:
+    return BytesAhoCorasick(patterns, matchkind=MatchKind.LeftmostFirst)
 
 
 class Sieve:
@@ -24,7 +35,7 @@ class Sieve:
         self.is_open = False
         """Lines with no pid matter, and any line may be one of them: nothing can be skipped."""
         self._patterns: list[bytes] = []
-        self._search = BytesAhoCorasick(_MARKER_BYTES, matchkind=MatchKind.LeftmostFirst)
+        self._searches = [_searcher(_FIRST_MARKERS), _searcher(_OTHER_MARKERS)]
 
     def notice(self, record: Record) -> bool:
         """Whether the record adds to what is searched for."""
@@ -38,7 +49,7 @@ class Sieve:
         if patterns == self._patterns:
             return False
         self._patterns = patterns
-        self._search = BytesAhoCorasick(_MARKER_BYTES + patterns, matchkind=MatchKind.LeftmostFirst)
+        self._searches[1] = _searcher(_OTHER_MARKERS + patterns)
         return True
 
     def _pid_patterns(self) -> list[bytes]:
@@ -53,8 +64,10 @@ class Sieve:
     def hits(self, block: bytes, start: int) -> Iterator[int]:
         """The offset of each line from `start` on that holds a marker or what may be a watched pid."""
         done = -1
-        for _, at, _ in self._search.find_matches_as_indexes(block[start:] if start else block):
-            if (at := at + start) > done:
+        for at in sorted(
+            at for search in self._searches for _, at, _ in search.find_matches_as_indexes(block)
+        ):
+            if at > done and at >= start:
                 yield block.rfind(b"\n", 0, at) + 1
                 done = block.find(b"\n", at)
 
@@ -69,7 +82,7 @@ class SievedBlock:
 
     @property
     def next_line(self) -> int:
-        return self._line + self._block.count(b"\n", self._offset)
+        return self._line + _newlines(self._block[self._offset :])
 
     def records(self) -> list[Record]:
         records: list[Record] = []
@@ -95,7 +108,7 @@ class SievedBlock:
             return
         if not block[start : start + 2].isdigit() or block[start + 2 : start + 3] != b"-":
             start = self._header_above(start)
-        self._line += block.count(b"\n", self._offset, start)
+        self._line += _newlines(block[self._offset : start])
         self._offset = start
 
     def _header_above(self, start: int) -> int:

@@ -16,7 +16,7 @@ from .sieve import Sieve, SievedBlock
 
 HEAD_BYTES = 64
 """Enough of a file's start to tell its form."""
-UNSIEVED_LINES = 2_000
+UNSIEVED_LINES = 1_000
 """A short log is parsed whole, so that the log panel has every line of it."""
 
 _NOT_LOGS = (

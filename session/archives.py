@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
 GZIP_MAGIC, ZIP_MAGIC = b"\x1f\x8b", b"PK\x03\x04"
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 16
+"""Small enough to stay in the processor's cache through decoding and searching."""
 MAX_UNPACKED_BYTES = 4 * 10**9
 MAX_RATIO = 500
 """Logs shrink 5 to 50 times. Only a bomb shrinks this much."""

@@ -11,6 +11,8 @@ from pathlib import Path
 from ..common.errors import LitetopError
 from .archives import CHUNK_BYTES
 
+FIRST_CHUNK_BYTES = 1 << 20
+"""A pasted issue is told from its prose only within one chunk."""
 POLL_SECONDS = 0.1
 SILENT_PIPE_SECONDS = 1
 SETTLED_SECONDS = 1.5
@@ -37,7 +39,7 @@ class InputFile:
         """Full chunks, however the writer of a pipe cuts them, up to the end."""
         while not self.stopped.is_set():
             try:
-                chunk = self.stream.read(CHUNK_BYTES)
+                chunk = self.stream.read(CHUNK_BYTES if self.position else FIRST_CHUNK_BYTES)
             except OSError as error:
                 raise LitetopError(f"cannot read {self.name}: {error.strerror}") from None
             if not chunk:

@@ -77,7 +77,7 @@ class Input:
 
 
 def _is_recording(head: bytes) -> bool:
-    if b"{" not in head[:8]:
+    if b"litetop" not in head.replace(b"\0", b"") and not head.startswith(b"{"):
         return False  # spares a log the import
     from ..recording.reader import is_recording
 

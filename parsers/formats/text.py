@@ -9,6 +9,9 @@ from .headers import FORMS, read_second, studio_columns
 MAX_LINE_CHARACTERS = 16_384
 CUT_MARK = " [cut by litetop]"
 
+_USUAL = re.compile(
+    r"(\d\d-\d\d \d\d:\d\d:\d\d)(\.\d{3}) +(\d{1,7}) +(\d{1,7}) ([VDIWEF]) ([^: ]+) *: ([^\r\n]*)"
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _QUOTE = re.compile(r"(?: {0,3}> ?)+")
 _TRAILING_TAG = re.compile(r"  \(([^()]*)\)$")
@@ -35,6 +38,13 @@ class TextParser:
 
     def parse(self, text: str, line: int = 0) -> Record | None:
         """None for a line that says nothing: a blank, a divider, a fence, a header on its own."""
+        if (
+            (usual := _USUAL.match(text))
+            and len(text) <= MAX_LINE_CHARACTERS
+            and text.isascii()
+            and "\x1b" not in text
+        ):
+            return self._usual(usual, line)
         text = _tidy(text)
         for index, form in enumerate(FORMS):
             header = _pattern(index).match(text)
@@ -44,6 +54,18 @@ class TextParser:
                 return self._above if self._above.message else None
         self.had_header = False
         return self._continuation(text, line)
+
+    def _usual(self, header: re.Match[str], line: int) -> Record | None:
+        """Plain threadtime, which nearly every long log is, at half the cost of the general way."""
+        second, fraction, pid, tid, level, tag, message = header.groups()
+        moment, clock = read_second(second)
+        if moment is not None:
+            moment += float(fraction)
+        self.had_header, self._after_blank, self._above_form = True, False, "threadtime"
+        self._above = Record(
+            message, line, moment, clock + fraction, int(pid), int(tid), level, tag, "", self._job
+        )
+        return self._above if message else None
 
     def _is_quoted_console(self, form: str, text: str) -> bool:
         """A driver's `ERROR: ...` inside a logcat entry is not a header."""

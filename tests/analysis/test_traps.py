@@ -161,7 +161,7 @@ def test_16_profiled_and_traced_times_are_marked_as_inflated():
     analysis = analysis_of([*PARTLY_ON_GPU, *timings(9)])
     analysis.feed([Samples("invoke", (20e3,), pid=4321, traced=True)])
     logged, traced = analysis.snapshot().runs[0].series
-    assert (logged.inflated, traced.inflated, traced.traced) == (False, True, True)
+    assert (logged.inflated, logged.traced, traced.inflated, traced.traced) == (True, False, True, True)
 
 
 def test_17_other_tags_count_and_threads_do_not_mix():

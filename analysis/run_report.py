@@ -1,0 +1,29 @@
+"""The JSON of one finished run, which adds its model and its comparison to the report's."""
+
+from dataclasses import asdict
+
+from .compare import Comparison, compare_runs, previous_run
+from .report import Json, report_json, with_lists
+from .snapshot import Run, Snapshot
+
+
+def run_json(snapshot: Snapshot, run: Run) -> Json:
+    """One line of `run --json`."""
+    job, baseline = run.job, previous_run(snapshot.runs, run)
+    return {
+        **report_json(snapshot, [run]),
+        "model": {"path": job.model.path, "sha256": job.model.sha256, "size": job.model.size}
+        if job
+        else None,
+        "comparison": comparison_json(compare_runs(baseline, run)) if baseline else None,
+        "outputs": _outputs(run),
+    }
+
+
+def comparison_json(comparison: Comparison) -> Json:
+    return with_lists(asdict(comparison))
+
+
+def _outputs(run: Run) -> Json | None:
+    check = run.outputs
+    return check and {"status": check.status, "summary": check.summary, "details": list(check.details)}

@@ -1,0 +1,50 @@
+"""Writes docs/causes.md from the table that `litetop explain` and the reports use."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from textwrap import dedent
+
+from litetop.analysis.causes import accelerators, advice, gpu, runtime
+from litetop.analysis.causes.catalog import sample_lines
+from litetop.analysis.causes.entry import Entry, fill
+
+PAGE = Path(__file__).parent.parent / "docs" / "causes.md"
+SECTIONS = {
+    "GPU": gpu.ENTRIES,
+    "Other accelerators": accelerators.ENTRIES,
+    "The model and the runtime": runtime.ENTRIES,
+    "Warnings, and harmless lines": advice.ENTRIES,
+}
+INTRODUCTION = """# Causes
+
+Every cause that litetop reports, by the id that `report --json` gives and `litetop explain` takes. In a
+report the texts carry the values from your log, and a cause that did not stop the delegate is a warning.
+`make docs` writes this page from `analysis/causes/`."""
+
+
+def prose(template: str) -> str:
+    return fill(template, {}).replace("<", "&lt;").replace("*", r"\*")
+
+
+def blocks(entry: Entry) -> Iterator[str]:
+    yield f"### {entry.id}"
+    yield f"**{prose(entry.summary)}** ({entry.severity}). {prose(entry.explanation)} [More]({entry.link})"
+    if samples := sample_lines(entry.id):
+        yield "\n".join(["```text", *samples, "```"])
+    for is_code, lines in groupby(
+        f"Fix: {fill(entry.fix, {})}".split("\n"), lambda line: line.startswith("    ")
+    ):
+        text = "\n".join(lines)
+        yield f"```\n{dedent(text)}\n```" if is_code else prose(text)
+
+
+def page() -> str:
+    parts = [INTRODUCTION]
+    for title, entries in SECTIONS.items():
+        parts += [f"## {title}", *(block for entry in entries for block in blocks(entry))]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")

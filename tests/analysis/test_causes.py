@@ -1,0 +1,19 @@
+from litetop.analysis.causes.catalog import CAUSES
+from litetop.analysis.causes.entry import fill
+from scripts.causes_page import PAGE, page
+
+
+def test_the_docs_page_is_the_table():
+    assert PAGE.read_text("utf-8") == page(), "run `make docs`"
+
+
+def test_every_cause_reads_whole_without_values_from_a_log():
+    for entry in CAUSES.values():
+        texts = [fill(template, {}) for template in (entry.summary, entry.explanation, entry.fix)]
+        assert all(texts), entry.id
+        assert not any("|" in text for text in texts), entry.id
+        assert entry.link.startswith("https://")
+
+
+def test_a_logs_own_braces_are_not_slots():
+    assert fill("{text|none}", {"text": "{op|x}", "op": "ADD"}) == "{op|x}"
