@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCE := analysis cli common device model parsers recording runners session themes tui
+
+.PHONY: demo test lint install docs benchmarks
+
+demo: .venv/installed
+	$(BIN)/litetop demo
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/basedpyright
+	@# import-linter needs the folders laid out as the wheel installs them.
+	rm -rf .tools/layout && mkdir -p .tools/layout
+	cp -R package .tools/layout/litetop && cp -R $(SOURCE) .tools/layout/litetop
+	PYTHONPATH=.tools/layout $(BIN)/lint-imports
+
+docs: .venv/installed-dev
+	$(BIN)/python scripts/causes_page.py
+	$(BIN)/python scripts/screenshots.py
+
+benchmarks: .venv/installed-dev
+	$(BIN)/python -m benchmarks
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m compileall -q $(SOURCE)
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
