@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from . import options
-from .launch import launch, require_terminal
-from .settings import load_settings
+from .launch import launch
 
 
 @click.command()
@@ -23,7 +22,6 @@ def command(file: str, **flags: Any) -> None:
     """
     from ..session.inputs import source_for
 
-    settings = load_settings(**flags)
+    settings = options.settings_for_a_file(flags)
     source = source_for(file, options.setup_note(settings), follow=True)
-    require_terminal()
     launch(settings, source=source)

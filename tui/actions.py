@@ -103,7 +103,10 @@ FIXED_KEYS = {
     "pgup pgdn": "Scroll by a page (also home, end)",
     "enter": "Show a cause's evidence, or a run's lines",
 }
-_RESERVED = ("tab", "up", "down", "left", "right", "pageup", "pagedown", "home", "end", "enter", "ctrl+c")
+_RESERVED = (
+    "tab", "shift+tab", "up", "down", "left", "right", "pageup", "pagedown", "home", "end", "enter", "ctrl+c",
+    "ctrl+q",
+)  # fmt: skip
 _PUNCTUATION = {
     mark: binding.key
     for mark in string.punctuation.replace(",", "")

@@ -62,7 +62,7 @@ def prose(text: str, width: int, style: str = "") -> list[Content]:
     for paragraph in text.splitlines():
         if paragraph.startswith(CODE_INDENT):
             code = line((paragraph.removeprefix(CODE_INDENT), "$accent"))
-            rows += [line(("│ ", "$border"), row) for row in code.fold(max(width - 2, 8))]
+            rows += [line(("│ ", "$border"), row) for row in wrap(code, width - 2)]
         else:
             pieces = enumerate(_INLINE_CODE.split(paragraph))
             rows += wrap(

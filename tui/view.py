@@ -40,7 +40,7 @@ class View:
 
     def comparison(self, run: Run) -> Comparison | None:
         """With the pinned run, else with the one before. None while the run is under way."""
-        if run.job and (run.ended is None or run.ended.status == "cancelled" or run.job.profiling):
+        if not run.is_measurement or (run.job and run.ended is None):
             return None
         baseline = run_numbered(self.runs, self.choice.baseline) or previous_run(self.runs, run)
         return _compare(baseline, run) if baseline and baseline.id != run.id else None

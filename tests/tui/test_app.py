@@ -1,5 +1,6 @@
 """Getting around: keys, help, the palette, the mouse, themes, small terminals and hostile text."""
 
+import random
 import re
 from pathlib import Path
 
@@ -165,3 +166,16 @@ async def test_plain_glyphs_leave_nothing_but_ascii(session, story):
         for key in ("z", "z", "[", "[", "?"):
             await user.press(key)
             assert {character for character in user.text if not character.isascii()} == set()
+
+
+async def test_no_sequence_of_keys_and_sizes_brings_the_dashboard_down(session, story):
+    chance = random.Random(5)
+    keys = [*"12345zca[]fBp/?", "space", "escape", "enter", "tab", "up", "down", "right", "end", "pageup"]
+    story.attach()
+    async with dashboard(session, SMALL) as user:
+        for turn in range(6):
+            await user.press(*chance.choices(keys, k=10))
+            story.launch(chance.choice((NO_SHADER, ALL_ON_GPU)), pid=turn + 1, name=f"app{turn % 2}")
+            story.infer(20, count=turn * 5, pid=turn + 1)
+            await user.pilot.resize_terminal(chance.randint(5, 130), chance.randint(2, 40))
+        assert user.app.is_running

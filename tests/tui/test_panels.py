@@ -134,3 +134,24 @@ async def test_progress_shows_only_while_there_is_work(session):
         session.emit([Progress("Reading big.log", 1, 1), Link("ended", "big.log")])
         await user.sees("No model is loaded in this log")
         assert "Reading" not in user.text
+
+
+async def test_a_delegate_that_takes_the_rest_gets_no_share_of_the_whole_model(session, story):
+    story.launch()
+    story.log(
+        "Created TensorFlow Lite XNNPACK delegate for CPU.",
+        "Replacing 9 out of 15 node(s) with delegate (TfLiteXNNPackDelegate) node, "
+        "yielding 3 partitions for the whole graph.",
+    )
+    async with dashboard(session) as user:
+        await user.sees("XNNPACK", "9 of 15 nodes left")
+        assert user.text_of("delegates").count("%") == 1
+
+
+async def test_each_run_is_marked_in_the_log_and_enter_on_a_run_goes_there(session, story):
+    story.launch(NO_SHADER, pid=10)
+    story.launch(pid=20)
+    async with dashboard(session, SMALL) as user:
+        await user.caught_up()
+        await user.press("4", "down", "enter", "up")
+        await user.until(lambda: "── Run #1 ──" in user.text_of("log"))

@@ -29,6 +29,7 @@ from ..widgets.log import LogPanel
 from ..widgets.panel import Panel
 from ..widgets.progress import ProgressRow
 from ..widgets.runs import RunsPanel
+from ..widgets.since_save import SinceSave
 from ..widgets.timeline import TimelineRow
 from ..widgets.verdict import Verdict
 from ..widgets.why import WhyPanel
@@ -71,6 +72,7 @@ class Dashboard(Screen[None]):
     def compose(self) -> ComposeResult:
         yield Header()
         yield Verdict()
+        yield SinceSave()
         yield ProgressRow()
         with Vertical(id="panels"):
             yield Horizontal(*self._panels[:2], id="upper")

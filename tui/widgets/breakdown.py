@@ -8,7 +8,7 @@ from ...analysis.compare import rank_sweep
 from ...analysis.snapshot import Profile, Run, Series
 from ...common.units import UNKNOWN, duration, percent
 from ...themes.glyphs import TONE_GLYPHS
-from ..text import BLANK, columns, flow, labelled, line, meter, muted, wrap
+from ..text import BLANK, columns, flow, labelled, line, muted, wrap
 from .panel import cursor_row
 
 MOST_OPS = 100
@@ -24,6 +24,10 @@ def typical_us(series: Series | None) -> float | None:
 
 def typical_time(series: Series) -> Content:
     return labelled("mean" if series.p50_us is None else "p50", duration(typical_us(series)))
+
+
+def _bar(share: float, width: int, role: str) -> Content:
+    return line((("━" * round(share * width) or "╸").ljust(width), f"${role}"))
 
 
 def sweep_rows(runs: Sequence[Run], shown: Run, width: int, *, roomy: bool) -> list[Content]:
@@ -44,12 +48,11 @@ def sweep_rows(runs: Sequence[Run], shown: Run, width: int, *, roomy: bool) -> l
     rows = [muted("Sweep, fastest first"), BLANK] if roomy else []
     for run, row in zip(ranked, table, strict=True):
         time = typical_us(run.latency)
-        bar = meter(time / slowest, room, run.tone) if time and room > 1 else BLANK
+        bar = _bar(time / slowest, room, run.tone) if time and room > 1 else BLANK
         rows.append(cursor_row(line(row, "  ", bar), width, chosen=run is shown))
-        if run.tone in ("failed", "fallback"):
-            rows += wrap(muted((run.ended and run.ended.reason) or run.verdict), width, "   ")[
-                : None if roomy else 2
-            ]
+        if roomy and run.tone in ("failed", "fallback"):
+            reason = run.ended.reason if run.ended and not run.attempts else ""
+            rows += wrap(muted(reason or run.verdict), width, "   ")
     return rows
 
 
@@ -64,7 +67,11 @@ def profile_rows(profile: Profile, width: int) -> list[Content]:
         [
             [
                 line((duration(op.avg_us), "bold")),
-                meter(op.avg_us / total, max(width // 6, 2), "accent" if op.delegated else "fallback"),
+                _bar(
+                    op.avg_us / ops[0].avg_us if op.avg_us else 0,
+                    max(width // 6, 2),
+                    "accent" if op.delegated else "fallback",
+                ),
                 line(op.op).truncate(max(width // 2, 1), ellipsis=True),
                 muted("" if op.delegated else "outside"),
                 muted(op.name if width > 60 else ""),

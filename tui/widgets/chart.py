@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, pairwise
 from operator import itemgetter
 
@@ -15,7 +16,6 @@ from ..text import line, muted
 LABEL_WIDTH = len("000 ms")
 HIGHEST_US = 1e9
 MIN_CELLS_A_RUN = 8
-_FILLED_FROM = [[sum(dots[side] for dots in BRAILLE_DOTS[row:]) for side in (0, 1)] for row in range(5)]
 _ROUND_STEPS = (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8, 10)
 
 
@@ -91,26 +91,38 @@ def _tick(microseconds: float) -> str:
 def _plot(trace: Trace, cells: int, rows: int, top: float) -> list[list[tuple[str, str]]]:
     """The top edge is bright, and what lies under it is faint."""
     lowest = rows * 4 - 1
-    tops = [
-        lowest - round(min(max(peak / top, 0), 1) * lowest) for peak in _peaks(trace.values_us, cells * 2)
-    ]
-
-    def cell(row: int, column: int) -> tuple[str, str]:
-        left, right = (y - row * 4 for y in tops[column * 2 : column * 2 + 2])
-        if trace.level:
-            bits = sum(BRAILLE_DOTS[left]) if 0 <= left < 4 and column % 2 == 0 else 0
-        else:
-            bits = _FILLED_FROM[min(max(left, 0), 4)][0] | _FILLED_FROM[min(max(right, 0), 4)][1]
-        style = f"${trace.role}" if min(left, right) >= 0 else f"${trace.role} 35%"
-        return chr(BRAILLE_BLANK + bits) if bits else " ", style
-
+    tops = [lowest - round(min(peak / top, 1) * lowest) for peak in _peaks(trace.values_us, cells * 2)]
+    if trace.level:
+        columns = [_dash(tops[0], rows, gap=index % 2 == 1) for index in range(cells)]
+    else:
+        columns = [_column(left, right, rows) for left, right in zip(tops[::2], tops[1::2], strict=True)]
+    styles = {True: f"${trace.role}", False: f"${trace.role} 35%"}
     return [
-        [
-            ("".join(dots for dots, _ in stretch), style)
-            for style, stretch in groupby((cell(row, column) for column in range(cells)), itemgetter(1))
-        ]
-        for row in range(rows)
+        [("".join(map(itemgetter(0), run)), styles[bright]) for bright, run in groupby(row, itemgetter(1))]
+        for row in zip(*columns, strict=True)
     ]
+
+
+@lru_cache(maxsize=4096)
+def _column(left: int, right: int, rows: int) -> tuple[tuple[str, bool], ...]:
+    """Each cell from the top, and whether it is bright. `left` and `right` count dots from the top."""
+
+    def dots(side: int, top: int, row: int) -> int:
+        return sum(pair[side] for pair in BRAILLE_DOTS[max(top - row * 4, 0) :])
+
+    return tuple(
+        (_glyph(dots(0, left, row) | dots(1, right, row)), row <= min(left, right) // 4)
+        for row in range(rows)
+    )
+
+
+def _dash(top: int, rows: int, *, gap: bool) -> tuple[tuple[str, bool], ...]:
+    bits = 0 if gap else sum(BRAILLE_DOTS[top % 4])
+    return tuple((_glyph(bits if row == top // 4 else 0), True) for row in range(rows))
+
+
+def _glyph(bits: int) -> str:
+    return chr(BRAILLE_BLANK + bits) if bits else " "
 
 
 def _peaks(values: Sequence[float], count: int) -> list[float]:

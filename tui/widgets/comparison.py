@@ -25,16 +25,24 @@ def latency_cell(comparison: Comparison) -> Content:
     return line((f"{mark} {share + 1:.0f}×" if share >= 9 else f"{mark} {abs(share):.0%}", style))
 
 
-def latency_sentence(comparison: Comparison) -> Content:
+def _latency_sentence(comparison: Comparison) -> Content:
     mark, style = DIRECTIONS[comparison.latency.direction]
     return line((f"{mark} {comparison.latency.text}", style))
+
+
+def comparison_brief(comparison: Comparison) -> Content:
+    """Only what got better or worse. The latency leads if it is among them."""
+    judged = [_change(change) for change in comparison.changes if change.judgement]
+    timed = [_latency_sentence(comparison)] if comparison.latency.share is not None else []
+    moved = comparison.latency.direction in ("faster", "slower")
+    return Content("   ").join(timed + judged if moved else judged + timed)
 
 
 def comparison_rows(comparison: Comparison, width: int) -> list[Content]:
     moved = [change for change in comparison.changes if change.before != change.after]
     still = [change.label.lower() for change in comparison.changes if change not in moved]
     rows = [heading(f"#{comparison.run} against #{comparison.baseline}", width)]
-    rows += wrap(latency_sentence(comparison), width)
+    rows += wrap(_latency_sentence(comparison), width)
     moved.sort(key=lambda change: change.judgement is None)
     rows += [row for packed in flow(map(_change, moved), width, "   ") for row in wrap(packed, width)]
     if still:

@@ -7,7 +7,7 @@ from ...analysis.snapshot import Attempt, Run
 from ...common.text import plural
 from ...common.units import duration, percent
 from ..text import BLANK, flow, heading, line, meter, muted, prose, spread, wrap
-from .panel import Panel
+from .panel import ROOMY_HEIGHT, Panel
 
 OUTPUT_MARKS = {
     "agree": ("✓", "$success"),
@@ -15,7 +15,6 @@ OUTPUT_MARKS = {
     "nan": ("✗", "$error"),
     "unknown": ("?", "$unknown"),
 }
-ROOMY_HEIGHT = 10
 
 
 class DelegatesPanel(Panel):
@@ -23,7 +22,7 @@ class DelegatesPanel(Panel):
 
     def subject(self) -> object:
         run = self.view.run
-        return (run.id, run.attempts, run.job, run.ended, run.outputs) if run else ()
+        return (run.id, run.attempts, run.coverage, run.job, run.ended, run.outputs) if run else ()
 
     def draw(self, width: int, height: int) -> list[Content]:
         run = self.view.run
@@ -34,11 +33,11 @@ class DelegatesPanel(Panel):
                 "$muted",
             )
         roomy = height >= ROOMY_HEIGHT
-        sections = [_attempt(attempt, width, roomy=roomy) for attempt in run.attempts]
+        sections = [_attempt(attempt, run, width, roomy=roomy) for attempt in run.attempts]
         sections = sections or [prose(_why_no_attempt(run), width, "$muted")]
+        sections += [_refusals(attempt, width) for attempt in run.attempts if attempt.refused]
         if run.outputs:
             sections.append(_outputs(run.outputs, width))
-        sections += [_refusals(attempt, width) for attempt in run.attempts if attempt.refused]
         if run.job:
             about = [text for text in (run.job.remark, run.runtime, run.job.command) if text]
             if about:
@@ -55,7 +54,7 @@ def _why_no_attempt(run: Run) -> str:
     return "The log names no delegate for this run. If it began after the model loaded, restart the app."
 
 
-def _attempt(attempt: Attempt, width: int, *, roomy: bool) -> list[Content]:
+def _attempt(attempt: Attempt, run: Run, width: int, *, roomy: bool) -> list[Content]:
     failed = attempt.outcome == "failed"
     role = "failed" if failed else attempt.hardware or "unknown"
     name = line((attempt.title, f"bold ${role}"))
@@ -65,11 +64,18 @@ def _attempt(attempt: Attempt, width: int, *, roomy: bool) -> list[Content]:
         rows = [spread(line(name, "  ", chain), status, width)]
     else:
         rows = [spread(name, status, width), *wrap(chain, width)]
+    # A later delegate is offered only what the earlier ones left, so its share is not of the model.
+    earlier = run.attempts[: run.attempts.index(attempt)]
+    on_the_rest = any(other.outcome in ("partial", "applied") for other in earlier)
     taken, total = attempt.nodes_delegated, attempt.nodes_total
-    if taken is not None and total and not failed:
-        share = line(" ", (percent(taken / total).rjust(4), "bold"))
-        rows.append(meter(taken / total, max(width - share.cell_length, 1), role) + share)
-    rows += flow(_figures(attempt), width, (" · ", "$muted"))
+    if attempt is run.main_attempt and attempt.hardware != "cpu":
+        share = run.coverage or None
+    else:
+        share = taken / total if taken is not None and total and not (failed or on_the_rest) else None
+    if share is not None:
+        figure = line(" ", (percent(share).rjust(4), "bold"))
+        rows.append(meter(share, max(width - figure.cell_length, 1), role) + figure)
+    rows += flow(_figures(attempt, on_the_rest=on_the_rest), width, (" · ", "$muted"))
     if attempt.error:
         rows += wrap(line((attempt.error, "$error")), width)[: None if roomy else 2]
     return rows
@@ -89,7 +95,7 @@ def _status(attempt: Attempt) -> Content:
     return line((f"✓ {attempt.outcome}", "$success"))
 
 
-def _figures(attempt: Attempt) -> list[Content]:
+def _figures(attempt: Attempt, *, on_the_rest: bool) -> list[Content]:
     def figure(value: str, after: str = "", before: str = "") -> Content:
         return line((before, "$muted"), (value, "bold"), (after, "$muted"))
 
@@ -103,7 +109,8 @@ def _figures(attempt: Attempt) -> list[Content]:
         nodes = (
             counted(taken, "node") if total is None else figure(f"{taken:,}", f" of {plural(total, 'node')}")
         )
-        figures.append(muted("tried ") + nodes if attempt.outcome == "failed" else nodes)
+        tried, left = "tried " * (attempt.outcome == "failed"), " left" * bool(on_the_rest and total)
+        figures.append(line((tried, "$muted"), nodes, (left, "$muted")))
     for count, noun in ((attempt.partitions, "partition"), (attempt.kernels, "kernel")):
         if count is not None:
             figures.append(counted(count, noun))
@@ -131,5 +138,5 @@ def _refusals(attempt: Attempt, width: int) -> list[Content]:
 
 def _outputs(check: OutputCheck, width: int) -> list[Content]:
     mark, style = OUTPUT_MARKS[check.status]
-    rows = [heading("Outputs", width), *wrap(line(check.summary), width, (f"{mark} ", f"bold {style}"))]
+    rows = wrap(line(check.summary), width, (f"{mark} ", f"bold {style}"))
     return rows + [row for detail in check.details for row in wrap(muted(detail), width, "  ")]

@@ -5,17 +5,17 @@ from itertools import zip_longest
 from textual.binding import Binding
 from textual.content import Content
 
+from ...analysis.notes import Vitals
 from ...analysis.snapshot import Benchmark, Run, Series
 from ...common.text import plural
 from ...common.units import UNKNOWN, duration, size
 from ..text import BLANK, Part, columns, flow, labelled, line, muted, prose, wrap
 from .breakdown import profile_rows, sweep_rows, typical_time
 from .chart import Trace, chart
-from .panel import Panel, cursor_row
+from .panel import ROOMY_HEIGHT, Panel, cursor_row
 from .vitals import VITALS_WIDTH, vitals_brief, vitals_column
 
 WIDE = 76
-ROOMY_HEIGHT = 10
 MOST_RUNS_CHARTED = 8
 HOW_TO_TIME = """No timings: the runtime logs none. Time run() in the app and log it:
     Log.i("ML", "Inference time: $t ms")"""
@@ -42,11 +42,18 @@ class LatencyPanel(Panel):
         run = self.view.run
         return run.series[min(self._chosen, len(run.series) - 1)] if run and run.series else None
 
+    @property
+    def vitals(self) -> Vitals | None:
+        """Those of one job say nothing about another."""
+        vitals, run = self.view.snapshot.vitals, self.view.run
+        job = run.job.job if run and run.job else None
+        return vitals if vitals and vitals.job in (None, job) else None
+
     def subject(self) -> object:
-        return self.view.run, self.view.runs, self.view.snapshot.vitals, self.view.keys.get("trace")
+        return self.view.run, self.view.runs, self.vitals, self.view.keys.get("trace")
 
     def caption(self) -> tuple[list[Part | None], list[Part | None]]:
-        run, series, vitals = self.view.run, self.series, self.view.snapshot.vitals
+        run, series, vitals = self.view.run, self.series, self.vitals
         above: list[Part | None] = []
         if run and run.job and run.job.target == "host":
             above.append(("this computer", "$warning"))
@@ -58,7 +65,7 @@ class LatencyPanel(Panel):
         return above, [*vitals_brief(vitals)] if vitals and self.room.width < WIDE else []
 
     def draw(self, width: int, height: int) -> list[Content]:
-        vitals = self.view.snapshot.vitals
+        vitals = self.vitals
         if vitals is None or width < WIDE:
             return self._draw_times(width, height)
         width -= VITALS_WIDTH + 3
@@ -126,7 +133,7 @@ def _statistics(series: Series, benchmark: Benchmark | None, width: int, *, room
     figures = {label: duration(value) for label, value in main.items()}
     if roomy or not series.recent_us:
         figures |= {"rate": _rate(series)} if series.recent_us else {}
-        figures["count"] = f"{series.count:,}"
+        figures["count"] = f"{series.count:,}" if series.count else UNKNOWN
     warmup = series.warmup_avg_us
     if warmup is not None:
         figures["warm-up"] = duration(warmup) + (

@@ -10,7 +10,7 @@ from ...analysis.logbook import Log, LogLine
 from ...common.text import plural
 from ...parsers.records import Record
 from ..text import Part, line, muted, prose
-from .log_rows import PaintedRows, Row, choose_rows, row_text
+from .log_rows import PaintedRows, Row, folded, narrowed, row_text, with_run_marks
 from .panel import Panel
 
 SHIFT_COLUMNS = 20
@@ -128,15 +128,25 @@ class LogPanel(Panel):
             self.redraw()
 
     def _choose(self, log: Log) -> list[Row]:
+        pids = self.view.pids
         if self._evidence:
-            kept = {entry.record.line for entry in log.notable if entry.role != "mark"}
-            dropped = tuple(
-                LogLine(record, "runtime") for record in self._evidence if record.line not in kept
-            )
-            log = Log(log.notable + dropped, log.chatter)
-        lines = log.lines(everything=self.everything)
-        fold = not (self.everything or self.search)
-        return choose_rows(lines, fold=fold, search=self.search, pids=self.view.pids)
+            numbers = {record.line for record in self._evidence}
+
+            def others(lines: tuple[LogLine, ...]) -> tuple[LogLine, ...]:
+                return tuple(
+                    entry for entry in lines if entry.role == "mark" or entry.record.line not in numbers
+                )
+
+            proof = tuple(LogLine(record, "runtime") for record in dict.fromkeys(self._evidence))
+            log = Log(others(log.notable) + proof, others(log.chatter))
+            # A crash is reported by another process.
+            pids = pids and pids | {record.pid for record in self._evidence}
+        lines = narrowed(log.lines(everything=self.everything), self.search, pids)
+        if self.search:
+            return list(map(Row, lines))
+        if len(self.view.runs) > 1:
+            lines = with_run_marks(lines, {run.first_line: run.id for run in self.view.runs})
+        return list(map(Row, lines)) if self.everything else folded(lines)
 
     def _on_screen(self) -> list[Row]:
         top = self.scroll_offset.y
@@ -147,7 +157,11 @@ class LogPanel(Panel):
         self.post_message(self.FollowChanged())
 
     def _bring_to_top(self, number: int) -> None:
-        later = (index for index, row in enumerate(self.shown) if row.entry.record.line >= number)
+        later = (
+            index
+            for index, row in enumerate(self.shown)
+            if row.entry.record.line >= number and row.entry.role != "mark"
+        )
         self._moving = True
         self._move_to(next(later, len(self.shown)))
         self._moving = False

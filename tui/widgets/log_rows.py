@@ -1,7 +1,7 @@
 """Which lines the log panel shows, and how each one looks."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from textual.content import Content
@@ -19,9 +19,7 @@ class Row(NamedTuple):
     """How many timing lines just before this one it stands for."""
 
 
-def choose_rows(
-    lines: Iterable[LogLine], *, fold: bool, search: str, pids: Collection[int | None] | None
-) -> list[Row]:
+def narrowed(lines: Iterable[LogLine], search: str, pids: Collection[int | None] | None) -> Iterable[LogLine]:
     if pids is not None:
         lines = (entry for entry in lines if entry.record.pid in pids or entry.role == "mark")
     if search:
@@ -29,20 +27,34 @@ def choose_rows(
         lines = (
             entry for entry in lines if wanted in f"{entry.record.tag} {entry.record.message}".casefold()
         )
-    if not fold:
-        return list(map(Row, lines))
-    rows: list[Row] = []
-    stretch: dict[tuple[int | None, str], int] = {}
-    """Where each process and tag has its row, in the present stretch of timing lines."""
+    return lines
+
+
+def with_run_marks(lines: Iterable[LogLine], starts: Mapping[int | None, int]) -> Iterator[LogLine]:
+    """`starts` has the number of the run that begins at each line."""
     for entry in lines:
-        if entry.role != "timing":
+        if entry.record.line in starts and entry.role != "mark":
+            yield LogLine(entry.record._replace(message=f"Run #{starts[entry.record.line]}"), "mark")
+        yield entry
+
+
+def folded(lines: Iterable[LogLine]) -> list[Row]:
+    """In a stretch of timing lines, the latest of each process and tag stands for the rest."""
+    rows: list[Row] = []
+    stretch: dict[tuple[int | None, str], list[LogLine]] = {}
+    for entry in lines:
+        if entry.role == "timing":
+            stretch.setdefault((entry.record.pid, entry.record.tag), []).append(entry)
+            continue
+        if stretch:
+            rows += _latest(stretch.values())
             stretch.clear()
-            rows.append(Row(entry))
-        elif (index := stretch.setdefault((entry.record.pid, entry.record.tag), len(rows))) < len(rows):
-            rows[index] = Row(entry, rows[index].folded + 1)
-        else:
-            rows.append(Row(entry))
-    return rows
+        rows.append(Row(entry))
+    return rows + _latest(stretch.values())
+
+
+def _latest(groups: Iterable[list[LogLine]]) -> list[Row]:
+    return [Row(group[-1], len(group) - 1) for group in groups]
 
 
 class PaintedRows(Sequence[Content]):
@@ -89,7 +101,7 @@ def row_text(row: Row, *, brief: bool) -> Content:
     return line(
         clock,
         ("" if brief or record.pid is None else f"{record.pid:>5} ", "$muted"),
-        (f"{record.level} " if record.level else "", f"bold ${level_role}"),
+        (f"{record.level:1} ", f"bold ${level_role}"),
         (f"{record.tag[:TAG_WIDTH]:<6}  " if record.tag else "", "$muted" if role == "app" else "$accent"),
         (record.message, style),
         (f"  (+{row.folded:,} like it)" if row.folded else "", "$muted"),

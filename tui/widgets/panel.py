@@ -16,6 +16,8 @@ from ..text import BLANK, Part, dotted, line
 from ..view import View
 
 COPY_WIDTH = 100
+ROOMY_HEIGHT = 9
+"""From this many rows, a panel spends some on headings and blank lines."""
 
 
 class Panel(ScrollView, can_focus=True):
@@ -81,6 +83,11 @@ class Panel(ScrollView, can_focus=True):
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._strips.clear()
+
+    def watch_show_vertical_scrollbar(self, shown: bool) -> None:
+        """A ScrollView tells its scrollbar of a move only while the bar is there."""
+        if shown:
+            self.vertical_scrollbar.position = self.scroll_y
 
     def on_resize(self) -> None:
         self.redraw()

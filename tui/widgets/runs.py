@@ -13,13 +13,12 @@ from ..text import BLANK, Part, columns, line, muted, prose
 from .breakdown import typical_us
 from .comparison import comparison_rows, latency_cell
 from .header import HASH_DIGITS
-from .panel import Panel, cursor_row
+from .panel import ROOMY_HEIGHT, Panel, cursor_row
 
-ROOMY_HEIGHT = 10
 FEWEST_LISTED = 4
 PAGE = 10
 HEADINGS = ("run", "at", "what", "model", "runs on", "latency", "change", "set-up")
-BY_DISPENSABILITY = ("set-up", "at", "what", "model")
+BY_DISPENSABILITY = ("set-up", "at", "model", "what")
 
 
 class RunsPanel(Panel):
@@ -59,7 +58,7 @@ class RunsPanel(Panel):
         roomy = height >= ROOMY_HEIGHT
         comparison = self.view.comparison(shown)
         below = comparison_rows(comparison, width) if comparison else []
-        if len(newest_first) == 1 and "pause" in self.view.keys:
+        if len(newest_first) == 1 and ("rerun" in self.view.keys or "device" in self.view.keys):
             below = prose("The next run will be compared with this one.", width, "$muted")
         room = max(height - len(below) - 2, FEWEST_LISTED) if roomy else height
         place = [run.id for run in newest_first].index(shown.id)
@@ -70,7 +69,9 @@ class RunsPanel(Panel):
         for run, row in zip(listed, table, strict=True):
             self._run_of_row[len(rows)] = run.id
             rows.append(cursor_row(row, width, chosen=run is shown))
-        return rows + [BLANK] * (roomy and bool(below)) + below
+        if roomy:
+            return [*rows, BLANK, *below] if below else rows
+        return rows + below if len(rows) + len(below) <= height else rows
 
     def row_clicked(self, index: int) -> None:
         if index in self._run_of_row:
@@ -93,11 +94,15 @@ class RunsPanel(Panel):
         self.post_message(self.Opened())
 
     def _table(self, runs: tuple[Run, ...], width: int, *, headed: bool) -> list[Content]:
-        """Its first row is the headings. Columns are given up until it fits."""
+        """Its first row is the headings. Columns are given up until it fits, those that tell runs apart last."""
         pinned = self.view.pinned
         cells = [self._cells(run, pinned=run is pinned) for run in runs]
         names = [name for name in HEADINGS if any(row[name] for row in cells)]
-        for spare in (*BY_DISPENSABILITY, None):
+
+        def telling(name: str) -> bool:
+            return name in ("what", "model") and len({row[name].plain for row in cells}) > 1
+
+        for spare in (*sorted(BY_DISPENSABILITY, key=telling), None):
             rows = [
                 [muted(name if headed else "") for name in names],
                 *([row[name] for name in names] for row in cells),

@@ -4,9 +4,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from ...themes.glyphs import TONE_GLYPHS
-from ..text import line, muted
+from ..text import line
 from ..view import View
-from .comparison import latency_sentence
 from .link_card import LINK_TITLES
 
 
@@ -16,7 +15,7 @@ class Verdict(Static):
         self._shown = Content()
 
     def show(self, view: View) -> None:
-        content = Content("\n").join([_answer(view), *(_alarms(view) or _since_last_save(view))])
+        content = Content("\n").join([_answer(view), *_alarms(view)])
         if not content.is_same(self._shown):
             self._shown = content
             self.update(content)
@@ -35,24 +34,6 @@ def _answer(view: View) -> Content:
     who = view.snapshot.setup.package or "an app"
     waiting = "the first run" if "rerun" in view.keys else f"{who} to load a model"
     return line((f"◌ Waiting for {waiting}…", "bold $pending"))
-
-
-def _since_last_save(view: View) -> list[Content]:
-    """While a model is watched there is always a second row, so that the panels do not jump."""
-    if "rerun" not in view.keys:
-        return []
-    comparison = view.run and view.comparison(view.run)
-    if comparison and comparison.latency.share is not None:
-        return [line(latency_sentence(comparison), (f" Against #{comparison.baseline}.", "$muted"))]
-    if key := view.keys.get("variant"):
-        return [
-            line(
-                ("  Press ", "$muted"),
-                (key, "bold $accent"),
-                (" to change the model's file and see it run again.", "$muted"),
-            )
-        ]
-    return [muted("  Save the model to run it again.")]
 
 
 def _alarms(view: View) -> list[Content]:

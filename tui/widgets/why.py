@@ -11,10 +11,9 @@ from ...common.text import plural, printable
 from ...themes.glyphs import SEVERITY_GLYPHS
 from ..text import BLANK, Part, heading, line, muted, prose, wrap
 from ..view import View
-from .panel import Panel, cursor_row
+from .panel import ROOMY_HEIGHT, Panel, cursor_row
 
 SEVERITY_ROLES = {"error": "error", "warning": "warning", "info": "muted"}
-ROOMY_HEIGHT = 10
 
 
 class WhyPanel(Panel):
@@ -123,6 +122,10 @@ def _no_cause(run: Run, width: int) -> list[Content]:
     if run.tone in ("pending", "unknown"):
         return prose("No fault has been logged so far.", width, "$muted")
     rows = wrap(line("No fault was logged."), width, ("✓ ", "bold $success"))
+    if run.tone == "partial":
+        rows += prose(
+            "The log does not say which nodes stayed behind. `litetop inspect MODEL` does.", width, "$muted"
+        )
     if run.outputs is None:
         rows += wrap(muted("A log cannot show whether the outputs are right."), width, "  ")
     return rows
