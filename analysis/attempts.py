@@ -177,7 +177,7 @@ class AttemptState:
         )
         stated = answer.setup_us if answer else None
         elapsed = 0 if self.began is None or self.ready is None else round((self.ready - self.began) * 1e6)
-        inferred = elapsed if elapsed > 0 else None  # within one tick of the log's clock it is unknown
+        inferred = elapsed if elapsed >= 1_000 else None  # most logs tick in milliseconds
         return Attempt(
             delegate=self.delegate.id,
             title=self.delegate.title,

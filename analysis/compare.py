@@ -9,7 +9,7 @@ from ..common.text import listing
 from ..common.units import UNKNOWN, duration, percent, size
 from .attempts import BACKEND_TITLES
 from .significance import LatencyChange, latency_change
-from .snapshot import Attempt, Run, Series
+from .snapshot import WORKING, Attempt, Run, Series
 
 Judgement = Literal["better", "worse"] | None
 
@@ -125,7 +125,9 @@ def _backend(attempt: Attempt | None) -> str:
 
 
 def _partitions(run: Run) -> int | None:
-    return run.main_attempt.partitions if run.main_attempt else None
+    """The accelerator's, if it holds nodes: XNNPACK's and a failed attempt's are another matter."""
+    attempt = _accelerator(run)
+    return attempt.partitions if attempt and attempt.outcome in WORKING else None
 
 
 def _file_size(run: Run) -> float | None:
