@@ -43,6 +43,8 @@ class Analysis:
 
     def feed(self, entries: Iterable[Entry]) -> list[Kept]:
         self._kept = kept = []
+        if self._line == 0:
+            self._snapshot = None  # even a line that is dropped changes why there is no run
         for entry in entries:
             if not isinstance(entry, Record):
                 if self._note(entry):
@@ -212,6 +214,8 @@ class Analysis:
                     f"({named}). Check the name, or leave out the package."
                 )
             return f"Nothing from {package} so far. Start the app and make it load its model."
+        if self._line == 0:
+            return "The log is empty."
         return (
             f"No TFLite or LiteRT {'load' if router.processes else 'line'} in this log. The runtime speaks only "
             "while a model loads, so capture from before the app starts, with no tag or level filter. The app "

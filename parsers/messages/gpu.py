@@ -109,7 +109,7 @@ MESSAGES = (
     ),
     _reason(
         r"(?:Can ?not open OpenCL library on this device|OpenCL library not loaded)"
-        r"(?:(?: -|:) (?P<reason>.{1,200}?)(?=Falling back|\\n|$))?",
+        r"(?:(?: [-–—]|:) (?P<reason>.{1,200}?)(?=Falling back|\\n|$))?",
         "opencl-unavailable",
         'Can not open OpenCL library on this device - dlopen failed: library "libOpenCL.so" not found',
         "OpenCL library",
