@@ -6,6 +6,7 @@ import queue
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from functools import partial
 from importlib.metadata import version
@@ -54,7 +55,11 @@ class Child:
                 error = None
             except CancelledError:
                 error = "cancelled"
-            except (LitetopError, RuntimeError, ValueError, TypeError, MemoryError) as failure:
+            except LitetopError as failure:
+                error = str(failure)
+            except (RuntimeError, ValueError, MemoryError) as failure:
+                # The Interpreter keeps its errors off stderr, and tells them only in the exception.
+                traceback.print_exception(failure, limit=0)
                 error = str(failure) or type(failure).__name__
             self._send(Done(error))
 

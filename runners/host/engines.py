@@ -1,6 +1,8 @@
 """A model loaded on the GPU accelerator or on XNNPACK. Only the worker process imports this."""
 
+import math
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,6 +18,7 @@ from ai_edge_litert.compiled_model import (
 from ai_edge_litert.interpreter import Interpreter
 
 from ...analysis.notes import RuntimeAnswer
+from ...model.graph import Tensor
 from ..entrance import Entrance
 from .inputs import Arrays
 from .partitions import xnnpack_share
@@ -56,38 +59,48 @@ class GpuEngine:
         self._entrance = entrance
         began = time.perf_counter()
         self._model = model = CompiledModel.from_file(str(path), environment=environment, options=options)
-        signature = model.get_signature_by_index(entrance.position)
-        details = model.get_input_tensor_details(signature["key"])
-        arrays = [inputs[details[name]["index"]] for name in signature["inputs"]]
-        for position, (name, array) in enumerate(zip(signature["inputs"], arrays, strict=True)):
-            if tuple(details[name]["shape"]) != array.shape:
+        input_tensors, self._output_tensors = _in_buffer_order(model, entrance)
+        arrays = [inputs[tensor.index] for tensor in input_tensors]
+        for position, (tensor, array) in enumerate(zip(input_tensors, arrays, strict=True)):
+            if tensor.shape != array.shape:
                 model.resize_input_tensor(position, array.shape, entrance.position)
         self._input_buffers = model.create_input_buffers(entrance.position)
         self._output_buffers = model.create_output_buffers(entrance.position)
         self._setup_us = microseconds_since(began)
         # The buffers' Python binding knows few types, but copies bytes for any.
         self._input_bytes = [array.reshape(-1).view(np.uint8) for array in arrays]
-        details = model.get_output_tensor_details(signature["key"])
-        self._outputs = [
-            (details[name]["index"], buffer.get_tensor_details()["shape"])
-            for name, buffer in zip(signature["outputs"], self._output_buffers, strict=True)
-        ]
+        self._output_shapes = [buffer.get_tensor_details()["shape"] for buffer in self._output_buffers]
 
     def infer(self) -> Arrays:
         for buffer, data in zip(self._input_buffers, self._input_bytes, strict=True):
             buffer.write(data)
         self._model.run_by_index(self._entrance.position, self._input_buffers, self._output_buffers)
         outputs = {}
-        for buffer, (index, shape) in zip(self._output_buffers, self._outputs, strict=True):
-            dtype = np.dtype(self._entrance.graph.tensors[index].dtype)
-            data = buffer.read(int(np.prod(shape)) * dtype.itemsize, np.uint8)
-            outputs[index] = data.view(dtype).reshape(shape)
+        for buffer, tensor, shape in zip(
+            self._output_buffers, self._output_tensors, self._output_shapes, strict=True
+        ):
+            dtype = np.dtype(tensor.dtype)
+            data = buffer.read(math.prod(shape) * dtype.itemsize, np.uint8)
+            outputs[tensor.index] = data.view(dtype).reshape(shape)
         return outputs
 
     def answer(self, job: int) -> RuntimeAnswer:
         """The runtime also calls a model fully accelerated when XNNPACK took what the GPU left."""
         accelerated = self._model.is_fully_accelerated()
         return RuntimeAnswer(job, "gpu", fully_delegated=accelerated, setup_us=self._setup_us)
+
+
+def _in_buffer_order(model: CompiledModel, entrance: Entrance) -> tuple[Sequence[Tensor], Sequence[Tensor]]:
+    """The inputs and the outputs. Only a signature's names are sure to be unique."""
+    graph, key = entrance.graph, entrance.signature
+    if key is None:
+        return graph.inputs, graph.outputs
+    names = model.get_signature_by_index(entrance.position)
+    inputs, outputs = model.get_input_tensor_details(key), model.get_output_tensor_details(key)
+    return (
+        [graph.tensors[inputs[name]["index"]] for name in names["inputs"]],
+        [graph.tensors[outputs[name]["index"]] for name in names["outputs"]],
+    )
 
 
 class CpuEngine:

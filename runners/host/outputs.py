@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...analysis.notes import OutputCheck
-from ...common.text import listing
+from ...common.text import listing, plural
 from ...model.graph import Graph, Node, Tensor
 from .inputs import Arrays
 
@@ -80,7 +80,7 @@ class OutputJudge:
         if broken := [fault for fault in faults if fault.status == "nan"]:
             status, text = "nan", f"The GPU gives NaN or infinity in {_names(broken)} on {source}."
         elif faults:
-            status, text = "diverge", f"The GPU's {_names(faults)} differs from the CPU's on {source}."
+            status, text = "diverge", f"The GPU differs from the CPU in {_names(faults)} on {source}."
         elif any(finding.status == "agree" for finding in findings):
             status, text = "agree", f"The GPU's outputs match the CPU's on {source}."
             remark = f"{remark} {CAVEAT}".strip()
@@ -92,7 +92,10 @@ class OutputJudge:
 
     def _compare(self, outputs: Arrays, tolerance: Tolerance) -> list[_Finding]:
         return [
-            _Finding(tensor.name, *self._compare_one(tensor, outputs[tensor.index], tolerance))
+            _Finding(
+                tensor.name or f"#{tensor.index}",
+                *self._compare_one(tensor, outputs[tensor.index], tolerance),
+            )
             for tensor in self._graph.outputs
             if tensor.index in outputs
         ]
@@ -119,7 +122,7 @@ class OutputJudge:
         limits, strays = self._limits(tensor, cpu, tolerance)
         wrong = np.count_nonzero(errors > limits)
         if wrong <= strays * cpu.size:
-            return "agree", f"largest difference {errors.max():.3g} in {cpu.size:,} values{undefined}"
+            return "agree", f"largest difference {errors.max():.3g} in {plural(cpu.size, 'value')}{undefined}"
         if tensor.index in self._choices and not self._real_input:
             return "skipped", "index-like, so on random input a near tie may go either way"
         return "diverge", f"{wrong:,} of {cpu.size:,} values differ, by up to {errors.max():.3g}{undefined}"

@@ -94,7 +94,8 @@ class Profiler:
         api, by_name = self._api, {tensor.name: tensor for tensor in entrance.graph.inputs}
         arrays = []
         for index, handle in enumerate(self._tensors("Input")):
-            tensor = by_name[api.get("GetTensorName", handle, kind=c_char_p).value.decode(errors="replace")]
+            name = api.get("GetTensorName", handle, kind=c_char_p).value.decode(errors="replace")
+            tensor = by_name[name] if entrance.signature else entrance.graph.inputs[index]
             arrays.append(array := inputs[tensor.index])
             if array.shape != tensor.shape:
                 shape = ((c_int * array.ndim)(*array.shape), c_size_t(array.ndim))

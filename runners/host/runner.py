@@ -61,7 +61,8 @@ class HostRunner:
                 self._replace_worker()
             raise
         report.finish(ending)
-        if job.profiling or isinstance(ending, Exited):
+        # The runtime says only once in a process why it refuses dynamic tensors.
+        if isinstance(ending, Exited) or job.profiling or (on_gpu and ending.error):
             self._replace_worker()
 
     def variants(self, job: Job) -> list[RunOptions]:

@@ -22,8 +22,7 @@ ON_CPU = ("--on", "host", "--delegate", "cpu")
 
 @pytest.fixture
 def model(tmp_path):
-    path = tmp_path / "my [b]model's.tflite"
-    path.write_bytes(sample("clean"))
+    (path := tmp_path / "my [b]model's.tflite").write_bytes(sample("clean"))
     return path
 
 

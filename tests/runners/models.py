@@ -45,6 +45,14 @@ def two_open_inputs():
     return graph.build(graph.op("SUB", [left, right], signature=(-1, 8, 8, 4), options=options("Sub")))
 
 
+def nameless_inputs():
+    """As in a model whose strings were stripped."""
+    graph = GraphBuilder()
+    left, right = (graph.input((1, 4, 4, 4), name="same") for _ in range(2))
+    named = graph.build(graph.op("SUB", [left, right], options=options("Sub")), signature=None)
+    return named.replace(b"\4\0\0\0same", bytes(8))
+
+
 def signature_in_second_subgraph():
     main = GraphBuilder()
     main.finish(main.conv(main.input((1, 8, 8, 4)), 4))

@@ -92,10 +92,11 @@ class TestOnTheGpu:
         result = run(models.left_to_xnnpack(), GPU)
         assert (result.main_attempt.outcome, result.coverage) == ("partial", 0.5)
 
-    def test_dynamic_tensors_are_a_failed_row_with_their_cause(self, run):
-        result = run(sample("dynamic-tensors"), GPU)
-        assert (result.failed, result.latency) == (True, None)
-        assert result.causes[0].id == "dynamic-tensors"
+    def test_dynamic_tensors_are_a_failed_row_with_their_cause_every_time(self, run):
+        for _ in range(2):
+            result = run(sample("dynamic-tensors"), GPU)
+            assert (result.failed, result.latency, result.main_attempt.delegate) == (True, None, "gpu")
+            assert result.causes[0].id == "dynamic-tensors"
 
     def test_silently_wrong_values_are_caught(self, run):
         result = run(models.miscomputed_mul(), GPU)
@@ -112,7 +113,7 @@ class TestOnTheGpu:
             run(models.overflowing(), RunOptions("gpu", precision="fp32", runs=1)).outputs.status == "agree"
         )
 
-    @pytest.mark.parametrize("build", [models.with_argmax, models.quantized])
+    @pytest.mark.parametrize("build", [models.with_argmax, models.quantized, models.nameless_inputs])
     def test_no_false_alarm(self, run, build):
         result = run(build(), GPU)
         assert (result.runs_on, result.outputs.status) == ("gpu", "agree")
@@ -140,7 +141,8 @@ class TestKindsOfModel:
     def test_an_unknown_op_fails_with_its_name(self, run, delegate):
         result = run(models.unknown_op(), RunOptions(delegate))
         assert result.failed
-        assert "MyOwnOp" in " ".join([result.verdict, *(cause.summary for cause in result.causes)])
+        assert result.causes[0].id == "custom-op-missing"
+        assert "MyOwnOp" in result.verdict
 
 
 def test_a_crash_is_a_row_and_the_next_save_gets_a_new_worker(start):
