@@ -74,12 +74,15 @@ class HostRunner:
         return variants
 
     def close(self) -> None:
+        self._end_worker()
+
+    def _end_worker(self) -> None:
         if self._worker:
             self._worker.end()
         self._worker, self._ready, self._greeting = None, None, []
 
     def _replace_worker(self) -> Worker:
-        self.close()
+        self._end_worker()
         self._worker = Worker(try_gpu=self._try_gpu)
         return self._worker
 
@@ -104,7 +107,7 @@ class HostRunner:
     def _retry_without_gpu(self, exit: Exited) -> Worker:
         if not self._try_gpu:
             last_words = self._greeting[-1:]
-            self.close()
+            self._end_worker()
             raise JobError(": ".join([f"the runtime does not start ({exit})", *last_words]), "crashed")
         self._try_gpu, self._no_gpu = False, f"its GPU driver crashed at start-up ({exit})"
         return self._replace_worker()
