@@ -75,7 +75,7 @@ class Analysis:
             routine = reading.events == (Mention(),)
             self._keep(LogLine(record, "app" if routine else role))
             if (load := process.loads[0]).first is None and not routine and role != "app":
-                load.first, load.frozen = record, None
+                load.first, load.changed = record, True
 
     def _note(self, note: Note) -> bool:
         """Whether the note is worth keeping."""
@@ -112,7 +112,7 @@ class Analysis:
             case notes.Findings():
                 self._set(findings=note)
                 for load in self._loads.all:
-                    load.frozen = None
+                    load.changed = True
             case notes.Progress(done=done, total=total):
                 self._set(progress=None if total is not None and done >= total else note)
             case notes.Notice():
@@ -152,8 +152,8 @@ class Analysis:
     def _vitals(self, vitals: notes.Vitals) -> None:
         self._set(vitals=vitals)
         load = self._load_of(vitals.job, vitals.pid)
-        if load and vitals.memory_bytes:
-            load.memory_bytes = max(load.memory_bytes or 0, vitals.memory_bytes)
+        if load and (vitals.memory_bytes or 0) > (load.memory_bytes or 0):
+            load.memory_bytes, load.changed = vitals.memory_bytes, True
         latest = self._loads.all[-1] if self._loads.all else None
         benchmarking = (
             latest
@@ -162,7 +162,7 @@ class Analysis:
         )
         for running in filter(None, (load, benchmarking)):
             if vitals.thermal_status and not running.throttled:
-                running.throttled, running.frozen = True, None
+                running.throttled = running.changed = True
 
     def _samples(self, samples: notes.Samples) -> None:
         if samples.job is None and samples.pid is not None:
@@ -174,6 +174,7 @@ class Analysis:
             and samples.values_us
             and (series := load.latencies("litetop", samples.name, traced=samples.traced))
         ):
+            load.changed = True
             for value in samples.values_us[:-1]:
                 series.add(value, warmup=samples.warmup)
             series.add(samples.values_us[-1], samples.time, warmup=samples.warmup)
@@ -183,8 +184,9 @@ class Analysis:
             self._on_drop(self._run(load, self._loads.dropped + 1))
 
     def _run(self, load: Load, number: int) -> Run:
-        if load.frozen is None or load.frozen.id != number:
-            load.frozen = freeze_run(load, number, self._state.findings)
+        if load.frozen is None or load.changed or load.frozen.id != number:
+            run, load.changed = freeze_run(load, number, self._state.findings), False
+            load.frozen = load.frozen if load.frozen is not None and run == load.frozen else run
         return load.frozen
 
     def snapshot(self) -> Snapshot:

@@ -21,7 +21,6 @@ class OpenException:
     """An exception whose message is still being printed."""
 
     def __init__(self, event: Thrown, record: Record) -> None:
-        self.step = event.step
         self.tag = record.tag
         self.length = len(event.text.encode())
         self.attempt: AttemptState | None = None
@@ -49,7 +48,6 @@ class Failures:
             thrown.attempt = self._running(delegate) or self._first_heard_of(delegate, record)
         elif delegate != UNKNOWN and thrown.attempt.delegate.id != delegate.id:
             thrown.attempt = self._renamed(thrown.attempt, delegate, record)
-        self._lane.load_of(thrown.attempt)
         return thrown.attempt
 
     def _first_heard_of(self, delegate: Delegate, record: Record) -> AttemptState:
@@ -111,7 +109,6 @@ class Failures:
         self._fail(attempt, event, record)
 
     def _fail(self, attempt: AttemptState, event: Failure, record: Record) -> None:
-        self._lane.load_of(attempt)
         strays = self.take_strays()
         if event.echo and attempt.error is None:
             for stray in strays:
@@ -161,7 +158,6 @@ class Failures:
         on_cpu = attempt and attempt.delegate.hardware == "cpu" and not attempt.failed
         if attempt is None or on_cpu or not _is_same_exception(attempt.exception, record):
             attempt = self._lane.attempt(UNKNOWN, lambda _: False, record)
-        self._lane.load_of(attempt)
         attempt.fail(Stage.REPORTED, None, record, echo=True)
         thrown.attempt, attempt.exception = attempt, record
 
@@ -182,7 +178,6 @@ class Failures:
         if (thrown := self.exception) and thrown.attempt:
             # Pasting loses a few newlines and spaces.
             thrown.attempt.exception_cut = not thrown.complete and thrown.length >= EXCEPTION_BYTES - 12
-            self._lane.load_of(thrown.attempt)
 
     def symptom(self, event: Symptom, record: Record, *, vouched: bool) -> None:
         """`vouched` when the rest of its line is unmistakably the runtime's."""
@@ -196,7 +191,6 @@ class Failures:
             self._reasons = [*self._reasons[-_STRAY_LINES:], (event, record)]
 
     def _explain(self, attempt: AttemptState, event: Symptom, record: Record) -> None:
-        self._lane.load_of(attempt)
         attempt.evidence.add(event.cause, record, event.values)
         attempt.saw(Stage.CREATED, record)
         # A missing OpenCL is what ended the attempt only if the error itself says so.
@@ -221,7 +215,6 @@ class Failures:
             )
         else:
             load = self._lane.current_load(record)
-        load.frozen = None
         unexplained = kind == "outcome" and not load.any_failure
         attempt = self._being_applied(Stage.CHECKED) if unexplained else None
         if attempt and attempt.delegate.hardware != "cpu" and not attempt.confirmed:
@@ -240,7 +233,6 @@ class Failures:
             and load.failed
             and (cause in load.evidence or cause == "runtime-exception" or self.exception)
         ):
-            load.frozen = None
             return load
         return self._lane.blank_load(record)
 
@@ -250,11 +242,9 @@ class Failures:
             if (self.erring.error or "").endswith(":"):
                 self.erring.error = f"{self.erring.error} {record.message.strip()}"
             note_line(self.erring.error_lines, record)
-            self._lane.load_of(self.erring)
             return
         load = self._lane.load or self._lane.current_load(record)
         load.evidence.add("unrecognised-error", record)
-        load.frozen = None
         self._strays = [*self._strays[-_STRAY_LINES:], (load, record)]
 
     def take_strays(self) -> list[Record]:
@@ -263,7 +253,6 @@ class Failures:
             finding = load.evidence.get("unrecognised-error")
             if finding and record in finding.lines:
                 finding.lines.remove(record)
-                load.frozen = None
                 if not finding.lines:
                     del load.evidence["unrecognised-error"]
         return [record for _, record in strays]

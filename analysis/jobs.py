@@ -20,7 +20,7 @@ class Jobs:
     def load(self, job: int | None) -> Load | None:
         load = None if job is None else self._by_job.get(job)
         if load:
-            load.frozen = None
+            load.changed = True
         return load
 
     def start(self, job: JobStarted) -> Load:

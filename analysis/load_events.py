@@ -35,7 +35,6 @@ def _began(lane: Lane, event: events.LoadBegan, record: Record) -> None:
         load = lane.begin_load(record)
     elif not (load and _was_only_compiled(load)):
         load = lane.blank_load(record)
-    load.frozen = None
     load.tool |= event.tool
     if event.model:
         load.model_name = re.split(r"[/\\]", event.model)[-1]

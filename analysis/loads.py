@@ -35,20 +35,26 @@ class Load:
         """The log has said that the interpreter is ready."""
         self.failed = False
         """Of the model itself. A delegate's failure is its attempt's."""
-        self.retried = False
-        self.after_failure: str | None = None
-        """The delegate whose failure came just before this load."""
+        self.later: list[Load] = []
+        """If it failed, the loads that its process went on to."""
+        self.after_failure: tuple[str, int | None] | None = None
+        """The delegate whose failure came just before this load, and the size of that model."""
         self.throttled = False
         self.memory_bytes: int | None = None
         self.job: JobStarted | None = None
         self.ended: JobEnded | None = None
         self.outputs: OutputCheck | None = None
         self.frozen: Run | None = None
-        """None whenever something has changed."""
+        self.changed = True
+        """Since it was frozen."""
 
     @property
     def any_failure(self) -> bool:
         return self.failed or any(attempt.failed for attempt in self.attempts)
+
+    @property
+    def failed_accelerator(self) -> AttemptState | None:
+        return next((each for each in self.attempts if each.failed and each.delegate.hardware != "cpu"), None)
 
     @property
     def is_over(self) -> bool:
@@ -72,6 +78,14 @@ class Load:
         counted = (attempt.nodes() for attempt in self.attempts)
         return next((total for taken, total in counted if taken is not None), None)
 
+    @property
+    def retried(self) -> bool:
+        return any(load.attempts and load.may_have(self.model_nodes) for load in self.later)
+
+    def may_have(self, nodes: int | None) -> bool:
+        """Whether this may be the same model as one of so many nodes."""
+        return nodes is None or self.model_nodes in (nodes, None)
+
     def latencies(self, tag: str, name: str, *, traced: bool = False) -> Latencies | None:
         key = (tag, name)
         if key not in self.series:
@@ -87,7 +101,6 @@ class Load:
         for attempt in self.attempts:
             attempt.confirmed = True
             attempt.ran |= ran
-        self.frozen = None
 
 
 class Loads:
@@ -102,7 +115,7 @@ class Loads:
         self.all.append(load := Load())
         if len(self.all) > DETAILED_RUNS:
             old = self.all[-DETAILED_RUNS - 1]
-            old.frozen = None
+            old.changed = True
             for series in old.series.values():
                 series.compact(_SAMPLES_OF_AN_OLD_RUN)
         if len(self.all) > MAX_RUNS:

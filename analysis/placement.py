@@ -38,7 +38,6 @@ class Lane:
             if load and (load.is_one_model or load.is_blank):
                 if load is not self.load:
                     self._previous, self.load = self.load, load
-                load.frozen = None
                 return load
         return self.begin_load(record)
 
@@ -51,19 +50,14 @@ class Lane:
         load = own if own and is_own else latest
         if load is not own and _is_compiling(load) and len(self._loads) > 1:
             load = self._loads[-2]
-        load.frozen = None
         return load
 
     def _is_superseded(self, own: Load) -> bool:
         later = list(self._loads)[self._loads.index(own) + 1 :]
-        if own.any_failure or own.model_nodes is None:
-            return bool(later)
-        return any(load.model_nodes in (own.model_nodes, None) for load in later)
+        return any(own.any_failure or load.may_have(own.model_nodes) for load in later)
 
     def load_of(self, attempt: AttemptState) -> Load:
-        load = next(load for load in self._searched() if attempt in load.attempts)
-        load.frozen = None
-        return load
+        return next(load for load in self._searched() if attempt in load.attempts)
 
     def _searched(self) -> Iterator[Load]:
         yield from filter(None, (self.load, self._previous))
@@ -97,7 +91,6 @@ class Lane:
         elif attempt.only_created and not (self.load and attempt in self.load.attempts):
             self._move(attempt, self._load_for(delegate, record))
         name(attempt, delegate)
-        self.load_of(attempt)
         return attempt
 
     def _load_for(self, delegate: Delegate, record: Record | None) -> Load:

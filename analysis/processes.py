@@ -51,6 +51,13 @@ class ProcessState:
         return self._threads[tid]
 
     def read(self, record: Record, reading: Reading, patterns: Sequence[UserPattern]) -> Role:
+        role = self._read(record, reading, patterns)
+        if role == "runtime":  # such a line may bear on any recent load, or move an attempt between two
+            for load in self.loads:
+                load.changed = True
+        return role
+
+    def _read(self, record: Record, reading: Reading, patterns: Sequence[UserPattern]) -> Role:
         reader, stopwatch = self._thread(record.tid)
         if not self.proven and not (reading.events and isinstance(reading.events[0], events.Repeated)):
             return "timing" if stopwatch.read(record, patterns) else "app"
@@ -81,7 +88,6 @@ class ProcessState:
                 if not self.loads or (cause == "no-gl-context" and self.loads[-1].series):
                     return "app"
                 self.loads[-1].evidence.add(cause, record)
-                self.loads[-1].frozen = None
             case _:
                 return None
         return "runtime"
@@ -89,7 +95,7 @@ class ProcessState:
     def rename(self, name: str) -> None:
         self.name = name
         for load in self.loads:
-            load.pid, load.process, load.frozen = self.pid, name, None
+            load.pid, load.process, load.changed = self.pid, name, True
 
     def lived_until(self, time: float | None) -> bool:
         """Confirm each attempt that the process has outlived by long enough. True if there was one."""
@@ -101,7 +107,7 @@ class ProcessState:
                 if attempt.confirmed or attempt.failed or attempt.only_created or attempt.last_time is None:
                     continue
                 if time - attempt.last_time >= CONFIRM_SECONDS:
-                    attempt.confirmed, load.frozen, confirmed = True, None, True
+                    attempt.confirmed, load.changed, confirmed = True, True, True
                 else:
                     waiting.append(attempt.last_time + CONFIRM_SECONDS)
         self._may_confirm_at = min(waiting, default=None)
@@ -113,29 +119,20 @@ class ProcessState:
 
     def _begin_load(self, record: Record | None) -> Load:
         load = self._new_load(self)
-        load.pid, load.process, load.first, load.frozen = self.pid, self.name, record, None
-        if (
-            self.loads
-            and (last := self.loads[-1]).any_failure
-            and not (last.tool or last.job is load.job is not None)
-        ):
-            last.retried, last.frozen = True, None
-            failed = (
-                attempt.delegate.title
-                for attempt in last.attempts
-                if attempt.failed and attempt.delegate.hardware != "cpu"
-            )
-            load.after_failure = next(failed, None)
+        load.pid, load.process, load.first, load.changed = self.pid, self.name, record, True
+        # A benchmark program does not retry, and a newly delivered model is another model.
+        failures = [old for old in self.loads if old.any_failure and not old.tool and old.job is load.job]
+        for old in failures:
+            old.later.append(load)
+        if failures and (last := failures[-1]) is self.loads[-1] and (attempt := last.failed_accelerator):
+            load.after_failure = attempt.delegate.title, last.model_nodes
         self.loads.append(load)
         return load
 
     def _discard(self, load: Load) -> None:
         self._all_loads.discard(load)
         if load in self.loads:
-            index = self.loads.index(load)
-            del self.loads[index]
-            if 0 < index == len(self.loads):
-                self.loads[-1].retried, self.loads[-1].frozen = False, None
+            self.loads.remove(load)
 
     def _notice_rebuilds(self, load: Load | None) -> None:
         if (
@@ -164,7 +161,6 @@ class ProcessState:
         load = next((load for load in reversed(self.loads) if load.attempts), None)
         if load is None:
             return None
-        load.frozen = None
         ranked = reversed(load.attempts)
         return load, max(
             ranked, key=lambda attempt: (attempt.delegate.hardware != "cpu", not attempt.only_created)

@@ -59,7 +59,6 @@ class Progression:
 
     def refusal(self, event: Refusal, record: Record) -> None:
         if self.block:
-            self._lane.load_of(self.block)
             self.block.refuse(event.op, event.reason)
             self.block.evidence.add("unsupported-ops", record)
         elif len(self._loose) < MAX_REFUSALS:

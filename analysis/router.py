@@ -31,7 +31,8 @@ class Router:
         self._loads, self._new_load, self._keep = loads, new_load, keep
         self._speaker: ProcessState | None = None
         """The last to log a line of the runtime's, whom a line with no pid most likely continues."""
-        self._prologue: list[Record] = []
+        self._prologue: deque[Record] = deque(maxlen=200)
+        """Lines with no pid from before the first that showed TFLite."""
         self._anonymous_name: tuple[events.ProcessNamed, Record] | None = None
         self._any_proven = False
         self._recent: deque[tuple[str, bool]] = deque(maxlen=4)
@@ -96,7 +97,7 @@ class Router:
         if None in self.processes:
             return self.processes[None]
         if not (_is_proof(record, reading) or self._is_timing(record) or self._speaker):
-            self._prologue = [*self._prologue[-200:], record]
+            self._prologue.append(record)
             return None
         self._speaker = process = self._admit(
             None, proven=_is_proof(record, reading) or self._fits_pattern(record)
@@ -104,8 +105,8 @@ class Router:
         if named := self._anonymous_name:
             process.pid, process.name = named[0].pid, named[0].name
             self._keep(LogLine(named[1], "runtime"))
-        prologue, self._prologue = self._prologue, []
-        for earlier in prologue:
+        while self._prologue:
+            earlier = self._prologue.popleft()
             self.deliver(process, earlier, read(earlier.message))
         return process
 

@@ -56,6 +56,7 @@ class Stopwatch:
 
     def _add(self, timing: Timing, record: Record) -> None:
         load = self._lane.current_load(record)
+        load.changed = True
         if timing.guessed:
             load.evidence.add(
                 "timing-ambiguous", record, {"written": timing.guessed, "read": str(timing.microseconds)}
@@ -66,7 +67,7 @@ class Stopwatch:
 
     def repeat(self, times: int, record: Record) -> bool:
         if self._last:
-            self._lane.current_load(record)
+            self._lane.current_load(record).changed = True
         for series in self._last:
             series.repeat_last(times)
         return bool(self._last)

@@ -53,10 +53,10 @@ def _fallback(load: Load) -> Iterator[Cause]:
         )
         cause = _warning("cpu-fallback", lines, wanted=_wanted(tried.delegate.title), why=why)
         yield replace(cause, inferred=outcome == "incomplete")
-    elif load.after_failure:
+    elif load.after_failure and load.may_have(load.after_failure[1]):
         why = "The delegate failed, and the app then loaded a model without it."
         yield replace(
-            _warning("cpu-fallback", lines, wanted=_wanted(load.after_failure), why=why), inferred=True
+            _warning("cpu-fallback", lines, wanted=_wanted(load.after_failure[0]), why=why), inferred=True
         )
     elif (wanted := requested(load)) and wanted != "cpu":
         why = (load.job.remark if load.job else "") or "No such delegate was applied."

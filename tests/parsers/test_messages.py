@@ -1,12 +1,17 @@
+from itertools import chain
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from litetop.analysis.causes.catalog import CAUSES
+from litetop.analysis.engine import Analysis
+from litetop.analysis.report import report_json
 from litetop.parsers.events import Symptom
 from litetop.parsers.markers import MARKERS
 from litetop.parsers.reading import MESSAGES, find_messages, keys_of, read
-from tests.logs import FORMS_WITH_PIDS, Line, as_text, report_of, timed
+from litetop.parsers.stream import read_records
+from tests.logs import Line, as_text, report_of, timed
 
 each_message = pytest.mark.parametrize("message", MESSAGES, ids=lambda message: message.sample[:40])
 SAMPLES = [message.sample for message in MESSAGES]
@@ -26,18 +31,21 @@ def test_a_distinctive_message_holds_a_marker(message):
     assert message.generic or any(marker in message.sample for marker in MARKERS)
 
 
-@settings(max_examples=300)
-@given(
-    st.lists(
-        st.tuples(st.lists(st.sampled_from(SAMPLES), min_size=1, max_size=2), st.integers(1, 2)), max_size=30
-    )
+SCRIPTS = st.lists(
+    st.tuples(st.lists(st.sampled_from(SAMPLES), min_size=1, max_size=2), st.integers(1, 2)), max_size=30
 )
-def test_messages_in_any_order_give_a_consistent_report(script):
-    lines = timed([Line("".join(parts), "E", tid=tid) for parts, tid in script])
-    report = report_of(as_text(lines, FORMS_WITH_PIDS["threadtime"]).encode())
+
+
+@settings(max_examples=300)
+@given(SCRIPTS)
+def test_messages_in_any_order_give_one_consistent_report_however_often_it_is_looked_at(script):
+    log = as_text(timed([Line("".join(parts), "E", tid=tid) for parts, tid in script], step=4000)).encode()
+    report, watched = report_of(log), Analysis()
+    for record in chain.from_iterable(read_records([log])):
+        watched.feed([record])
+        watched.snapshot()
+    assert report_json(watched.snapshot()) == report
     for run in report["runs"]:
-        errors = [
-            cause for cause in report["causes"] if cause["run"] == run["id"] and cause["severity"] == "error"
-        ]
-        assert errors or not run["failed"]
+        severities = [cause["severity"] for cause in report["causes"] if cause["run"] == run["id"]]
+        assert "error" in severities or not run["failed"]
         assert run["coverage"] is None or 0 <= run["coverage"] <= 1
