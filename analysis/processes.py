@@ -63,16 +63,16 @@ class ProcessState:
             return "timing" if stopwatch.read(record, patterns) else "app"
         if reading.events and (role := self._read_android(record, reading.events[0], stopwatch)):
             return role
+        if not reading.events and stopwatch.read(record, patterns):
+            return "timing"
         if reader.read(record, reading):
             if record.tid is not None:
                 self._last_speaker = record.tid
             if record.time is not None and self._may_confirm_at is None:
                 self._may_confirm_at = record.time + CONFIRM_SECONDS
             self._notice_rebuilds(reader.lane.load)
-            if reading.events or not stopwatch.read(record, patterns):
-                return "runtime"
-            return "timing"
-        if stopwatch.read(record, patterns):
+            return "runtime"
+        if reading.events and stopwatch.read(record, patterns):
             return "timing"
         return "runtime" if record.tag in RUNTIME_TAGS else "app"
 
