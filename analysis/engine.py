@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..common.text import plural
-from ..parsers.events import Mention
 from ..parsers.reading import read
 from ..parsers.records import Record
 from ..parsers.timings import UserPattern
 from . import notes
-from .jobs import Jobs
+from .jobs import Jobs, is_routine
 from .loads import Load, Loads
 from .logbook import Logbook, LogLine
 from .notes import Entry, Note
@@ -72,9 +71,11 @@ class Analysis:
         if process := self._jobs.processes.get(record.job or 0):
             reading = read(record.message)
             role = process.read(record, reading, ())
-            routine = reading.events == (Mention(),)
-            self._keep(LogLine(record, "app" if routine else role))
-            if (load := process.loads[0]).first is None and not routine and role != "app":
+            load = process.loads[0]
+            if reading.events and all(is_routine(event, load.job) for event in reading.events):
+                role = "app"
+            self._keep(LogLine(record, role))
+            if load.first is None and role != "app":
                 load.first, load.changed = record, True
 
     def _note(self, note: Note) -> bool:

@@ -1,12 +1,20 @@
 """The runs that litetop starts itself, and what their runners report."""
 
 from ..parsers.delegates import delegate_named
-from ..parsers.events import Stage
+from ..parsers.events import Event, Mention, Stage, Symptom
 from .audience import is_of_package
+from .causes.diagnosis import REGISTRY_NOISE
 from .loads import MAX_RUNS, Load, Loads
 from .notes import JobEnded, JobStarted, OutputCheck, RuntimeAnswer
 from .placement import name
 from .processes import ProcessState
+
+
+def is_routine(event: Event, job: JobStarted | None) -> bool:
+    """LiteRT warns of every accelerator that it lacks, which matters only to a job that wants the NPU."""
+    if isinstance(event, Symptom):
+        return event.cause in REGISTRY_NOISE and not (job and job.requested == "npu")
+    return isinstance(event, Mention) and event.version is None
 
 
 class Jobs:

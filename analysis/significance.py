@@ -68,7 +68,7 @@ def _level(samples: tuple[float, ...]) -> tuple[float, float]:
     jitter = statistics.median(abs(later - earlier) for earlier, later in pairwise(logs)) * 1.05
     from_jitter = 1.25 * jitter / math.sqrt(len(logs) / BLOCKS)
     drifts = wander > 1.5 * from_jitter
-    return statistics.median(logs), _DRIFTING * wander if drifts else _STEADY * max(wander, from_jitter)
+    return statistics.median_low(logs), _DRIFTING * wander if drifts else _STEADY * max(wander, from_jitter)
 
 
 def _unjudged(statistic: str, before: float, after: float, why: str) -> LatencyChange:

@@ -17,13 +17,13 @@ from .phone import sharpen, tell_chain
 _SEVERITY_ORDER = ("error", "warning", "info")
 _OPENCL_REASONS = ("opencl-unavailable", "opencl-kernel-unsupported", "shader-compile", "opencl-resources")
 _LONGEST_VALUE, _LONGEST_SUMMARY = 300, 200
-_REGISTRY_NOISE = ("accelerator-not-registered", "plugin-skipped")
+REGISTRY_NOISE = ("accelerator-not-registered", "plugin-skipped")
 
 
 def diagnose(load: Load, advice: list[Cause], findings: Findings | None) -> tuple[Cause, ...]:
     own = _causes(load.evidence)
     if load.job and load.job.requested != "npu":  # litetop's own run did not ask for these
-        own = [cause for cause in own if cause.id not in _REGISTRY_NOISE]
+        own = [cause for cause in own if cause.id not in REGISTRY_NOISE]
     model_is_at_fault = any(
         CAUSES[cause.id].kind in ("load", "run") or cause.id == "op-failed" for cause in own
     )
