@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from importlib.resources import files
 from pathlib import Path
 
 from ..common.errors import LitetopError
@@ -26,7 +25,7 @@ class Palette:
 
 
 def shipped_palette(name: str) -> Palette:
-    table = tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
+    table = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
     return Palette(name, table["dark"], table["colors"])
 
 

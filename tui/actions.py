@@ -122,7 +122,7 @@ def keys_in_force(remapped: Mapping[str, str]) -> dict[str, str]:
             nearest = get_close_matches(name, ACTIONS, n=1, cutoff=0)[0]
             raise LitetopError(f"[keys] has no action {name!r}. Did you mean {nearest!r}?")
     keys = {name: remapped.get(name, action.keys) for name, action in ACTIONS.items()}
-    owners = dict.fromkeys(_RESERVED, "litetop itself")
+    owners: dict[str, str] = dict.fromkeys(_RESERVED, "litetop itself")
     for name, listed in keys.items():
         for key in map(str.strip, listed.split(",")):
             if not _is_key(key):

@@ -9,6 +9,7 @@ from textual.app import App
 from textual.pilot import Pilot
 
 from ..analysis.snapshot import Snapshot
+from ..themes.palettes import DEFAULT, SHIPPED
 from .actions import keys_in_force
 from .screens.dashboard import Dashboard
 from .theming import ThemedApp
@@ -37,13 +38,14 @@ def screenshot(app: App) -> str:
     return _SVG_TEXT.sub(on_the_grid, svg).replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
 
 
-def picture(snapshot: Snapshot, choice: Choice, size: tuple[int, int], theme: str | None = None) -> str:
+def picture(snapshot: Snapshot, choice: Choice, size: tuple[int, int], theme: str) -> str:
     """As SVG, at a size that a stranger can read. It runs an event loop, so call it from a worker thread."""
-    app = ThemedApp(theme)
+    app = ThemedApp(theme if theme in SHIPPED else DEFAULT)
     taken = []
 
     async def take(pilot: Pilot) -> None:
         await app.push_screen(Dashboard(keys_in_force({}), snapshot, choice))
+        app.clear_notifications()
         await pilot.pause()
         taken.append(screenshot(app))
         app.exit()

@@ -163,7 +163,7 @@ async def test_plain_glyphs_leave_nothing_but_ascii(session, story):
     story.host_job(2, 0.1)
     async with dashboard(session, plain_glyphs=True) as user:
         await user.sees("p50")
-        for key in ("z", "z", "[", "[", "?"):
+        for key in ("z", "z", "[", "[", "?", "escape", "ctrl+p"):
             await user.press(key)
             assert {character for character in user.text if not character.isascii()} == set()
 
@@ -179,3 +179,12 @@ async def test_no_sequence_of_keys_and_sizes_brings_the_dashboard_down(session, 
             story.infer(20, count=turn * 5, pid=turn + 1)
             await user.pilot.resize_terminal(chance.randint(5, 130), chance.randint(2, 40))
         assert user.app.is_running
+
+
+async def test_with_no_color_a_pickers_cursor_can_still_be_seen(session, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with dashboard(session, SMALL) as user:
+        await user.press("t", "down")
+        await user.sees("light")
+        segments = [segment for strip in user.app.screen._compositor.render_strips() for segment in strip]
+        assert "".join(text for text, style, _ in segments if style and style.underline).strip() == "light"

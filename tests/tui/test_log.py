@@ -67,3 +67,13 @@ async def test_the_end_of_a_long_line_can_be_reached(session, story):
         assert "THE END" not in user.text
         await user.press("5", *["right"] * 7)
         await user.sees("THE END")
+
+
+async def test_evidence_is_wrapped_and_is_copied_as_one_line(session, story):
+    story.launch(["TfLiteGpuDelegate Init: " + "unheard of " * 9 + "THE END"])
+    async with dashboard(session, SMALL) as user:
+        await user.caught_up()
+        await user.press("enter")
+        await user.until(lambda: "THE END" in user.text_of("log"))
+        await user.press("c")
+        assert user.app.clipboard.count("THE END") == len(user.app.clipboard.splitlines()) == 1

@@ -78,7 +78,7 @@ async def test_series_stay_apart_and_a_traced_one_is_marked(session, story):
     story.infer(18)
     session.emit([Samples("Invoke", (55_000.0,) * 50, pid=4321, traced=True)])
     async with dashboard(session, SMALL) as user:
-        await user.sees("Inference time (1 of 2)")
+        await user.sees("1/2", "p50 18.0 ms")
         await user.press("2", "down")
         await user.sees("traced, inflated", "p50 55.0 ms")
 

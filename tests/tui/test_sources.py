@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 from litetop.analysis.notes import Bookmark, Setup
+from litetop.device.watch import PhoneSource
 from litetop.runners.demo import Demo
 from litetop.runners.host.runner import HostRunner
 from litetop.runners.loop import RunLoop
@@ -13,6 +14,7 @@ from litetop.runners.options import RunOptions
 from litetop.session.inputs import source_for
 from litetop.session.live import Session
 from litetop.session.recorder import Recorder
+from tests.standin.activity import launch_app
 from tests.tui.driving import SMALL, dashboard
 from tests.tui.stories import NO_SHADER, Story
 
@@ -96,3 +98,21 @@ async def test_the_demo_runs_each_variant_for_real_and_profiles_and_inspects_it(
             await user.press("escape")
             await user.sees("Delegates")
         session.close()
+
+
+async def test_the_empty_latency_panel_offers_tracing_and_its_key_fills_it(session, standin):
+    phone = PhoneSource()
+    session.start(phone)
+    launch_app(standin)
+    async with dashboard(session, SMALL, phone=phone) as user:
+        await user.sees("press T to trace")
+        await user.press("T")
+        await user.until(lambda: standin.properties.get("debug.tflite.trace") == "1")
+        pid = launch_app(standin)  # the runtime reads the property only as it starts
+
+        def traced():
+            standin.trace_inference(pid, 0.001)
+            return "traced" in user.text
+
+        await user.until(traced, seconds=60)
+    session.close()

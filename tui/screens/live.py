@@ -48,7 +48,7 @@ class LiveDashboard(Dashboard):
             "phone": needs and controls.phone,
             "model": controls.model,
         }
-        return needs | {need for need, met in able.items() if met}
+        return {*needs, *(need for need, met in able.items() if met)}
 
     def make_view(self) -> View:
         recorder, replay = self.controls.recorder, self.controls.replay
@@ -153,8 +153,6 @@ class LiveDashboard(Dashboard):
             return
         self.action_follow()
         self.choose(run=mark.run, process=None)
-        if kind == "bookmark":
-            tell(self.app, f"Bookmark: {mark.label}" if mark.label else "Bookmark")
 
     @on(TimelineRow.Seek)
     def _seek_to(self, event: TimelineRow.Seek) -> None:

@@ -12,7 +12,7 @@ from ...common.units import UNKNOWN, duration, size
 from ..text import BLANK, Part, columns, flow, labelled, line, muted, prose, wrap
 from .breakdown import profile_rows, sweep_rows, typical_time
 from .chart import Trace, chart
-from .panel import ROOMY_HEIGHT, Panel, cursor_row
+from .panel import ROOMY_HEIGHT, Caption, Panel, cursor_row
 from .vitals import VITALS_WIDTH, vitals_brief, vitals_column
 
 WIDE = 76
@@ -52,16 +52,17 @@ class LatencyPanel(Panel):
     def subject(self) -> object:
         return self.view.run, self.view.runs, self.vitals, self.view.keys.get("trace")
 
-    def caption(self) -> tuple[list[Part | None], list[Part | None]]:
+    def caption(self) -> Caption:
         run, series, vitals = self.view.run, self.series, self.vitals
         above: list[Part | None] = []
         if run and run.job and run.job.target == "host":
             above.append(("this computer", "$warning"))
         if run and run.throttled:
             above.append(("▲ throttled", "$warning"))
-        if run and series and (self.room.width >= WIDE or not above or run.series[1:]):
-            several = f" ({run.series.index(series) + 1} of {len(run.series)})" if run.series[1:] else ""
-            above.append(_series_name(series) + muted(several))
+        if run and series and run.series[1:]:
+            above.append(muted(f"{run.series.index(series) + 1}/{len(run.series)} ↑↓"))
+        if series and (self.room.width >= WIDE or not (run and run.job and run.job.target == "host")):
+            above.append(_series_name(series))
         return above, [*vitals_brief(vitals)] if vitals and self.room.width < WIDE else []
 
     def draw(self, width: int, height: int) -> list[Content]:
@@ -118,9 +119,9 @@ class LatencyPanel(Panel):
 
 
 def _series_name(series: Series) -> Content:
-    if series.inflated:
-        return line((f"{'traced' if series.traced else 'profiled'}, inflated", "$warning"))
-    return line((series.name, "$muted"), (" (traced)" if series.traced else "", "$warning"))
+    """Warnings first, since the end may be cut off."""
+    warnings = ", ".join(["traced"] * series.traced + ["inflated"] * series.inflated)
+    return line((f"{warnings}: " if warnings else "", "$warning"), (series.name, "$muted"))
 
 
 def _statistics(series: Series, benchmark: Benchmark | None, width: int, *, roomy: bool) -> list[Content]:

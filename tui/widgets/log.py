@@ -10,8 +10,8 @@ from ...analysis.logbook import Log, LogLine
 from ...common.text import plural
 from ...parsers.records import Record
 from ..text import Part, line, muted, prose
-from .log_rows import PaintedRows, Row, folded, narrowed, row_text, with_run_marks
-from .panel import Panel
+from .log_rows import PaintedRows, Row, folded, narrowed, row_text, with_evidence, with_run_marks
+from .panel import Caption, Panel
 
 SHIFT_COLUMNS = 20
 
@@ -45,19 +45,21 @@ class LogPanel(Panel):
         return self._held is None
 
     def subject(self) -> object:
-        return self.view.snapshot.log, self.view.choice.process, bool(self.view.runs)
+        view = self.view
+        return view.snapshot.log, view.choice.process, len(view.runs), view.keys.get("follow")
 
     def draw(self, width: int, height: int) -> Sequence[Content]:
         log = self._held or self.view.snapshot.log
         lines = log if self.everything else log.notable
-        wanted = (lines, self.everything, self.search, self.view.pids, self._evidence)
+        wanted = (lines, self.everything, self.search, self.view.pids, self._evidence, width)
         if wanted != self._chosen_for:
             self._chosen_for = wanted
             self.shown = self._choose(log)
+            if numbers := {record.line for record in self._evidence}:
+                self.shown = list(with_evidence(self.shown, numbers, width))
         if not self.shown:
             return prose(self._why_empty(), width, "$muted")
-        marked = {record.line for record in self._evidence}
-        return PaintedRows(self.shown, self.search, marked, self._shift, width)
+        return PaintedRows(self.shown, self.search, self._shift, width, margin=bool(self._evidence))
 
     def redraw(self) -> None:
         self._moving = True
@@ -66,10 +68,11 @@ class LogPanel(Panel):
             self._move_to(len(self.rows))
         self._moving = False
 
-    def caption(self) -> tuple[list[Part | None], list[Part | None]]:
+    def caption(self) -> Caption:
         found = line((f"/{self.search}", "$warning"), (f" {len(self.shown):,} found", "$muted"))
         above = [muted("all lines") if self.everything else None, found if self.search else None]
-        below: list[Part | None] = [muted(f"from column {self._shift + 1}") if self._shift else None]
+        sideways = f"← column {self._shift + 1} →" if self._shift else "→ long lines" * self.has_focus
+        below: list[Part | None] = [muted(sideways)]
         if self._held is not None:
             unseen = self._unseen(self._held)
             below.append((f"↓ {plural(unseen, 'new line')}", "$warning") if unseen else None)
@@ -77,7 +80,8 @@ class LogPanel(Panel):
         return above, below
 
     def copy_text(self) -> str:
-        return "\n".join(row_text(row, brief=False).plain for row in self._on_screen())
+        whole = dict.fromkeys(row._replace(piece=None) for row in self._on_screen())
+        return "\n".join(row_text(row, brief=False).plain for row in whole)
 
     def set_search(self, text: str) -> None:
         self.search = text

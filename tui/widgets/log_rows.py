@@ -7,16 +7,20 @@ from typing import NamedTuple
 from textual.content import Content
 
 from ...analysis.logbook import LogLine
-from ..text import line
+from ..text import line, wrap
+from .panel import cursor_row
 
 LEVEL_ROLES = {"F": "error", "E": "error", "W": "warning", "I": "success"}
 TAG_WIDTH = 24
+BRIEF_BELOW = 100
 
 
 class Row(NamedTuple):
     entry: LogLine
     folded: int = 0
     """How many timing lines just before this one it stands for."""
+    piece: Content | None = None
+    """For evidence, which is marked and wrapped: this row's part of the line."""
 
 
 def narrowed(lines: Iterable[LogLine], search: str, pids: Collection[int | None] | None) -> Iterable[LogLine]:
@@ -57,31 +61,34 @@ def _latest(groups: Iterable[list[LogLine]]) -> list[Row]:
     return [Row(group[-1], len(group) - 1) for group in groups]
 
 
-class PaintedRows(Sequence[Content]):
-    """Styles a row only when it comes on screen."""
+def with_evidence(rows: Iterable[Row], numbers: Collection[int], width: int) -> Iterator[Row]:
+    for row in rows:
+        if row.entry.role == "mark" or row.entry.record.line not in numbers:
+            yield row
+            continue
+        for index, text in enumerate(wrap(row_text(row, brief=width < BRIEF_BELOW), width - 1)):
+            yield row._replace(piece=cursor_row(text, width, chosen=True, first=not index))
 
-    def __init__(
-        self, rows: Sequence[Row], search: str, marked: Collection[int], shift: int, width: int
-    ) -> None:
+
+class PaintedRows(Sequence[Content]):
+    """Styles a row only when it comes on screen. `margin` leaves room for the evidence's mark."""
+
+    def __init__(self, rows: Sequence[Row], search: str, shift: int, width: int, *, margin: bool) -> None:
         self._rows = rows
         self._search = re.compile(re.escape(search), re.IGNORECASE) if search else None
-        self._marked = marked
-        self._shift = shift
-        self._width = width
+        self._shift, self._width, self._margin = shift, width, margin
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __getitem__(self, index: int) -> Content:  # pyright: ignore[reportIncompatibleMethodOverride]
         row = self._rows[index]
-        text = row_text(row, brief=self._width < 100)
+        if row.piece is not None:
+            return row.piece
+        text = row_text(row, brief=self._width < BRIEF_BELOW)
         if self._search:
             text = text.highlight_regex(self._search, style="bold reverse $warning")
-        text = text[self._shift : self._shift + self._width + 1]
-        if row.entry.role != "mark" and row.entry.record.line in self._marked:
-            text = line(("▸", "$accent"), text).truncate(self._width, ellipsis=True, pad=True)
-            return text.stylize_before("on $panel")
-        return line(" ", text) if self._marked else text
+        return line(" " * self._margin, text[self._shift : self._shift + self._width + 1])
 
 
 def row_text(row: Row, *, brief: bool) -> Content:

@@ -15,6 +15,9 @@ from textual.style import Style
 from ..text import BLANK, Part, dotted, line
 from ..view import View
 
+Caption = tuple[Sequence[Part | None], Sequence[Part | None]]
+"""What follows the title, and what goes in the bottom border."""
+
 COPY_WIDTH = 100
 ROOMY_HEIGHT = 9
 """From this many rows, a panel spends some on headings and blank lines."""
@@ -42,8 +45,7 @@ class Panel(ScrollView, can_focus=True):
     def draw(self, width: int, height: int) -> Sequence[Content]:
         raise NotImplementedError
 
-    def caption(self) -> tuple[Sequence[Part | None], Sequence[Part | None]]:
-        """What follows the title, and what goes in the bottom border."""
+    def caption(self) -> Caption:
         return (), ()
 
     def copy_text(self) -> str:

@@ -9,11 +9,11 @@ from textual.message import Message
 from ...analysis.snapshot import Run
 from ...common.units import duration, percent
 from ...themes.glyphs import TONE_GLYPHS
-from ..text import BLANK, Part, columns, line, muted, prose
+from ..text import BLANK, columns, line, muted, prose
 from .breakdown import typical_us
 from .comparison import comparison_rows, latency_cell
 from .header import HASH_DIGITS
-from .panel import ROOMY_HEIGHT, Panel, cursor_row
+from .panel import ROOMY_HEIGHT, Caption, Panel, cursor_row
 
 FEWEST_LISTED = 4
 PAGE = 10
@@ -43,7 +43,7 @@ class RunsPanel(Panel):
     def subject(self) -> object:
         return self.view.runs, self.view.choice
 
-    def caption(self) -> tuple[list[Part | None], list[Part | None]]:
+    def caption(self) -> Caption:
         count = len(self.view.runs)
         kept = f"last {count:,}" if self.view.snapshot.runs_dropped else f"{count:,}"
         held = self.view.choice.run is not None and self.view.keys.get("follow")

@@ -9,9 +9,9 @@ from textual.message import Message
 from ...analysis.snapshot import Cause, Run
 from ...common.text import plural, printable
 from ...themes.glyphs import SEVERITY_GLYPHS
-from ..text import BLANK, Part, heading, line, muted, prose, wrap
+from ..text import BLANK, heading, line, muted, prose, wrap
 from ..view import View
-from .panel import ROOMY_HEIGHT, Panel, cursor_row
+from .panel import ROOMY_HEIGHT, Caption, Panel, cursor_row
 
 SEVERITY_ROLES = {"error": "error", "warning": "warning", "info": "muted"}
 
@@ -51,10 +51,10 @@ class WhyPanel(Panel):
         run = self.view.run
         return (run.id, run.causes, run.tone, run.ended) if run else _why_no_run(self.view)
 
-    def caption(self) -> tuple[list[Part], list[Part]]:
+    def caption(self) -> Caption:
         count = [muted(f"{self._chosen + 1} of {len(self.causes)} ↑↓")] if len(self.causes) > 1 else []
         provable = self.has_focus and self.cause and self.cause.evidence
-        return [*count], [line(("enter", "bold $accent"), (" evidence", "$muted"))] if provable else []
+        return count, [line(("enter", "bold $accent"), (" evidence", "$muted"))] if provable else []
 
     def draw(self, width: int, height: int) -> list[Content]:
         self._cause_of_row = []
