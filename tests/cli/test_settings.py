@@ -1,4 +1,5 @@
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import click
@@ -156,3 +157,9 @@ def test_overwriting_needs_a_yes_or_force(answers):
     assert confirm_overwrite(path, force=True) is confirm_overwrite(path, force=False) is True
     with pytest.raises(LitetopError, match="--force"):
         confirm_overwrite(path, force=False)
+
+
+def test_the_manual_lists_every_key():
+    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
+    keys = [member.name.replace("_", "-") for member in (*fields(Settings), *fields(RunSettings))]
+    assert [key for key in keys if f"`{key}`" not in page] == []
