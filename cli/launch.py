@@ -1,5 +1,6 @@
 """Opens the dashboard on a command's sources, and puts everything away afterwards."""
 
+import gc
 import os
 import signal
 import sys
@@ -75,6 +76,8 @@ def launch(
                 session.start(each)
         # A key takes the interpreter several times over, and waits this long for a busy source each time.
         sys.setswitchinterval(SWITCH_SECONDS)
+        # A full collection would otherwise stall the screen to walk every imported module.
+        gc.freeze()
         app.run()
     if app.return_code:
         sys.exit(app.return_code)

@@ -7,11 +7,13 @@ def numbered(start, end):
 
 async def test_the_log_follows_until_it_is_scrolled_and_counts_what_it_missed(session, story):
     story.launch()
-    story.log(*numbered(0, 100))
+    story.log(*numbered(-3000, 100))
     async with dashboard(session, SMALL) as user:
         await user.sees("line 99.")
         await user.press("5", "up")
         await user.sees_no("line 99.")
+        await user.press("pageup")
+        await user.sees("line 91.", "line 94.")
         held = user.text_of("log")
         story.log(*numbered(100, 120))
         await user.sees("20 new lines")
@@ -19,6 +21,8 @@ async def test_the_log_follows_until_it_is_scrolled_and_counts_what_it_missed(se
         await user.press("end")
         story.log("line 120.")
         await user.sees("line 120.")
+        await user.press("home")
+        await user.sees("Initialized TensorFlow Lite runtime")
 
 
 async def test_timings_are_folded_and_the_apps_lines_are_one_key_away(session, story):

@@ -60,7 +60,7 @@ class LatencyPanel(Panel):
         if run and run.throttled:
             above.append(("▲ throttled", "$warning"))
         if run and series and run.series[1:]:
-            above.append(muted(f"{run.series.index(series) + 1}/{len(run.series)} ↑↓"))
+            above.append(muted(f"{run.series.index(series) + 1}/{len(run.series)}"))
         if series and (self.room.width >= WIDE or not (run and run.job and run.job.target == "host")):
             above.append(_series_name(series))
         return above, [*vitals_brief(vitals)] if vitals and self.room.width < WIDE else []

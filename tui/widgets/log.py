@@ -1,12 +1,13 @@
 """The log: follows its end until it is scrolled, and then holds still."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 
-from ...analysis.logbook import Log, LogLine
+from ...analysis.logbook import RING_LINES, Log, LogLine
 from ...common.text import plural
 from ...parsers.records import Record
 from ..text import Part, line, muted, prose
@@ -14,6 +15,8 @@ from .log_rows import PaintedRows, Row, folded, narrowed, row_text, with_evidenc
 from .panel import Caption, Panel
 
 SHIFT_COLUMNS = 20
+TAIL_LINES = 400
+"""While following, only the end is laid out, since that is done at every paint."""
 
 
 class LogPanel(Panel):
@@ -36,7 +39,7 @@ class LogPanel(Panel):
         self._held: Log | None = None
         """The log as it was when following stopped, so that the rings cannot move it under the reader."""
         self._evidence: tuple[Record, ...] = ()
-        self._shift = 0
+        self._shift = self._found = 0
         self._chosen_for: object = None
         self._moving = False
 
@@ -51,7 +54,7 @@ class LogPanel(Panel):
     def draw(self, width: int, height: int) -> Sequence[Content]:
         log = self._held or self.view.snapshot.log
         lines = log if self.everything else log.notable
-        wanted = (lines, self.everything, self.search, self.view.pids, self._evidence, width)
+        wanted = (lines, self.everything, self.search, self.view.pids, self._evidence, width, self.following)
         if wanted != self._chosen_for:
             self._chosen_for = wanted
             self.shown = self._choose(log)
@@ -62,14 +65,13 @@ class LogPanel(Panel):
         return PaintedRows(self.shown, self.search, self._shift, width, margin=bool(self._evidence))
 
     def redraw(self) -> None:
-        self._moving = True
-        super().redraw()
+        with self._own_move():
+            super().redraw()
         if self.following:
             self._move_to(len(self.rows))
-        self._moving = False
 
     def caption(self) -> Caption:
-        found = line((f"/{self.search}", "$warning"), (f" {len(self.shown):,} found", "$muted"))
+        found = line((f"/{self.search}", "$warning"), (f" {self._found:,} found", "$muted"))
         above = [muted("all lines") if self.everything else None, found if self.search else None]
         sideways = f"← column {self._shift + 1} →" if self._shift else "→ long lines" * self.has_focus
         below: list[Part | None] = [muted(sideways)]
@@ -114,13 +116,20 @@ class LogPanel(Panel):
         if self._moving:
             return
         if self.following and new_value < self.max_scroll_y:
+            from_the_end = len(self.rows) - round(new_value)
             self._hold(self.view.snapshot.log)
             self.redraw()
+            self._move_to(len(self.rows) - from_the_end)
         elif not self.following and old_value < new_value >= self.max_scroll_y and not self._evidence:
             self.follow()
 
     def action_step(self, step: int) -> None:
         self.scroll_to(y=self.scroll_offset.y + step, animate=False)
+
+    def action_scroll_home(self) -> None:
+        self._hold(self._held or self.view.snapshot.log)
+        self.redraw()
+        self._move_to(0)
 
     def action_scroll_end(self) -> None:
         self.follow()
@@ -145,12 +154,14 @@ class LogPanel(Panel):
             log = Log(others(log.notable) + proof, others(log.chatter))
             # A crash is reported by another process.
             pids = pids and pids | {record.pid for record in self._evidence}
-        lines = narrowed(log.lines(everything=self.everything), self.search, pids)
-        if self.search:
-            return list(map(Row, lines))
-        if len(self.view.runs) > 1:
+        lines = list(narrowed(log.lines(everything=self.everything), self.search, pids))
+        self._found = len(lines)
+        fold = not (self.everything or self.search)
+        if self.following:
+            lines = lines[-(TAIL_LINES + RING_LINES["timing"] * fold) :]
+        if len(self.view.runs) > 1 and not self.search:
             lines = with_run_marks(lines, {run.first_line: run.id for run in self.view.runs})
-        return list(map(Row, lines)) if self.everything else folded(lines)
+        return folded(lines) if fold else list(map(Row, lines))
 
     def _on_screen(self) -> list[Row]:
         top = self.scroll_offset.y
@@ -166,12 +177,18 @@ class LogPanel(Panel):
             for index, row in enumerate(self.shown)
             if row.entry.record.line >= number and row.entry.role != "mark"
         )
-        self._moving = True
         self._move_to(next(later, len(self.shown)))
-        self._moving = False
 
     def _move_to(self, y: int) -> None:
-        self.scroll_to(y=y, animate=False, force=True, immediate=True)
+        with self._own_move():
+            self.scroll_to(y=y, animate=False, force=True, immediate=True)
+
+    @contextmanager
+    def _own_move(self) -> Iterator[None]:
+        """Only the user's scrolling starts or stops the following."""
+        self._moving = True
+        yield
+        self._moving = False
 
     def _unseen(self, held: Log) -> int:
         def visible(log: Log) -> tuple[LogLine, ...]:

@@ -39,10 +39,11 @@ class WhyPanel(Panel):
 
     @property
     def cause(self) -> Cause | None:
-        return self.causes[min(self._chosen, len(self.causes) - 1)] if self.causes else None
+        return self.causes[self._chosen] if self.causes else None
 
     def show(self, view: View) -> None:
-        if (view.run and view.run.id) != (self.view.run and self.view.run.id):
+        run, before = view.run, self.view.run
+        if not (run and before and run.id == before.id and self._chosen < max(len(run.causes), 1)):
             self._chosen = 0
             self.scroll_to(y=0, animate=False)
         super().show(view)
