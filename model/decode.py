@@ -15,6 +15,8 @@ MAX_RANK = 32
 MAX_LINKS = 2_000_000
 """Operands and option values, over the whole file."""
 MAX_TEXT_BYTES = 64_000_000
+MAX_NAME_BYTES = 10_000
+"""A longer name is cut, not refused."""
 _MAX_KEPT_VALUES = 64
 _INTEGER_FORMATS = {"int32": "i", "int64": "q"}
 _BLOCKWISE_DETAILS = 2
@@ -55,7 +57,7 @@ def _limit(count: int, most: int, what: str) -> None:
 
 
 def _text(raw: bytes | None) -> str:
-    return (raw or b"").decode("utf-8", "replace")
+    return (raw or b"")[:MAX_NAME_BYTES].decode("utf-8", "replace")
 
 
 def _pick(items: tuple[T, ...] | list[T], index: int) -> T:

@@ -52,9 +52,7 @@ LITERT: Stages = {
         ),
         (
             "FULLY_CONNECTED",
-            need(
-                _keeps_its_batch, "with quantized weights it cannot fold rows into the batch; RESHAPE first"
-            ),
+            need(_keeps_its_batch, "quantized, it usually cannot fold rows into the batch; RESHAPE first"),
         ),
         (
             "PRELU",
