@@ -10,10 +10,13 @@ from textual.widgets import RichLog, Static
 
 class Viewer(App[None]):
     BINDINGS = [("space", "toggle_label")]
+    CSS = "Static { height: 1; }"
     paused = False
 
     def compose(self) -> ComposeResult:
-        yield Static("live")
+        yield Static("live", id="label")
+        # In a flood a line scrolls past between two frames, so the runtime's latest is also held here.
+        yield Static(id="latest", markup=False)
         yield RichLog(max_lines=5_000)
 
     def on_mount(self) -> None:
@@ -21,7 +24,7 @@ class Viewer(App[None]):
 
     def action_toggle_label(self) -> None:
         self.paused = not self.paused
-        self.query_one(Static).update("paused" if self.paused else "live")
+        self.query_one("#label", Static).update("paused" if self.paused else "live")
 
     async def read(self) -> None:
         pipe, nothing = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
@@ -30,7 +33,10 @@ class Viewer(App[None]):
         )
         log = self.query_one(RichLog)
         async for line in logcat.stdout:
-            log.write(Text(line.decode(errors="replace").rstrip(), style="green"))
+            text = line.decode(errors="replace").rstrip()
+            log.write(Text(text, style="green"))
+            if " tflite" in text:
+                self.query_one("#latest", Static).update(text, layout=False)
 
 
 if __name__ == "__main__":

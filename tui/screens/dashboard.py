@@ -180,14 +180,14 @@ class Dashboard(Screen[None]):
     def action_process(self) -> None:
         processes: list[Process | None] = [None, *distinct_processes(self.snapshot)]
         chosen = self.choice.process
-        current = [bool(each and chosen and same_process(each, chosen)) for each in processes]
+        matching = (at for at, each in enumerate(processes) if each and chosen and same_process(each, chosen))
         options = [self._describe(process) for process in processes]
 
         def switch(index: int | None) -> None:
             if index is not None:
                 self.choose(process=processes[index], run=None)
 
-        self.app.push_screen(Picker("Process", options, current.index(any(current))), switch)
+        self.app.push_screen(Picker("Process", options, next(matching, 0)), switch)
 
     def on_resize(self) -> None:
         self._arrange()

@@ -6,6 +6,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 
+from ...analysis.loads import MAX_RUNS
 from ...analysis.snapshot import Run
 from ...common.units import duration, percent
 from ...themes.glyphs import TONE_GLYPHS
@@ -16,7 +17,6 @@ from .header import HASH_DIGITS
 from .panel import ROOMY_HEIGHT, Caption, Panel, cursor_row
 
 FEWEST_LISTED = 4
-PAGE = 10
 HEADINGS = ("run", "at", "what", "model", "runs on", "latency", "change", "set-up")
 BY_DISPENSABILITY = ("set-up", "at", "model", "what")
 
@@ -24,8 +24,10 @@ BY_DISPENSABILITY = ("set-up", "at", "model", "what")
 class RunsPanel(Panel):
     TITLE = "Runs"
     BINDINGS = [
-        Binding("up", "step(1)", show=False),
-        Binding("down", "step(-1)", show=False),
+        Binding("up", "screen.step_run(1)", show=False),
+        Binding("down", "screen.step_run(-1)", show=False),
+        Binding("home", f"screen.step_run({MAX_RUNS})", show=False),
+        Binding("end", f"screen.step_run({-MAX_RUNS})", show=False),
         Binding("enter", "open", show=False),
     ]
 
@@ -77,19 +79,6 @@ class RunsPanel(Panel):
         if index in self._run_of_row:
             self.post_message(self.Chosen(self._run_of_row[index]))
 
-    def action_step(self, step: int) -> None:
-        runs = self.view.runs
-        if shown := self.view.run:
-            index = [run.id for run in runs].index(shown.id) + step
-            self.scroll_to(y=0, animate=False)
-            self.post_message(self.Chosen(runs[min(max(index, 0), len(runs) - 1)].id))
-
-    def action_scroll_home(self) -> None:
-        self.action_step(len(self.view.runs))
-
-    def action_scroll_end(self) -> None:
-        self.action_step(-len(self.view.runs))
-
     def action_open(self) -> None:
         self.post_message(self.Opened())
 
@@ -102,17 +91,16 @@ class RunsPanel(Panel):
         def telling(name: str) -> bool:
             return name in ("what", "model") and len({row[name].plain for row in cells}) > 1
 
-        for spare in (*sorted(BY_DISPENSABILITY, key=telling), None):
-            rows = [
-                [muted(name if headed else "") for name in names],
-                *([row[name] for name in names] for row in cells),
-            ]
+        spare = sorted(BY_DISPENSABILITY, key=telling)
+        while True:
+            headings = [muted(name if headed else "") for name in names]
             right = [index for index, name in enumerate(names) if name in ("latency", "set-up")]
-            table = columns(rows, right, gap=2 if width > 40 else 1)
-            if table[0].cell_length <= width or spare is None:
+            rows = [[row[name] for name in names] for row in cells]
+            table = columns([headings, *rows], right, gap=2 if width > 40 else 1)
+            if table[0].cell_length <= width or not spare:
                 return table
-            names = [name for name in names if name != spare]
-        return []
+            dropped = spare.pop(0)
+            names = [name for name in names if name != dropped]
 
     def _cells(self, run: Run, *, pinned: bool) -> dict[str, Content]:
         comparison, time = self.view.comparison(run), typical_us(run.latency)
