@@ -28,7 +28,9 @@ package_option = click.option(
     help="Follow this app only, across restarts and in all its processes.",
 )
 model_option = click.option(
-    "--model", type=FILE, help="The .tflite file that the log is about, to name its nodes and tensors."
+    "--model",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The .tflite file that the log is about, to name its nodes and tensors.",
 )
 record_option = click.option("--record", type=FILE, help="Record the session to this file.")
 force_option = click.option("--force", is_flag=True, help="Overwrite the output file without asking.")
