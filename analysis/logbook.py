@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from ..parsers.records import Record
@@ -27,8 +28,10 @@ class Log:
 
     def lines(self, *, everything: bool) -> list[LogLine]:
         """In log order. A mark has the line number of the record before it."""
-        chosen = self.notable + self.chatter if everything else self.notable
-        return sorted(chosen, key=lambda entry: (entry.record.line, entry.role == "mark"))
+        # The sort is stable, and marks come last.
+        return sorted(
+            self.chatter + self.notable if everything else self.notable, key=attrgetter("record.line")
+        )
 
 
 class Logbook:

@@ -77,9 +77,12 @@ class Router:
         if record.process and process.name is None:
             process.rename(record.process)
         outlived = process.lived_until(record.time)
-        if not process.proven and _is_proof(record, reading):
+        is_proof = _is_proof(record, reading)
+        if is_proof and not process.proven:
             self._prove(process)
         role = process.read(record, reading, self.patterns)
+        if is_proof and role == "app":  # a bug report must keep whatever made the process count
+            role = "runtime"
         if role == "runtime":
             self._speaker = process
         if outlived and role == "app":

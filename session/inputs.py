@@ -121,4 +121,4 @@ def source_for(path: str, setup: Setup, *, follow: bool) -> Source:
         return LogSource(source, setup)
     from .replay import Replay
 
-    return Replay(source.chunks, source.file.name, setup)
+    return Replay(source.chunks, source.file.name, setup, source.file.stopped)

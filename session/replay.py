@@ -45,7 +45,14 @@ class ReplayState:
 class Replay:
     """It opens at the end. The controls return at once and may be called from any thread."""
 
-    def __init__(self, chunks: Iterable[bytes], name: str, setup: Setup | None = None) -> None:
+    def __init__(
+        self,
+        chunks: Iterable[bytes],
+        name: str,
+        setup: Setup | None = None,
+        stopped: threading.Event | None = None,
+    ) -> None:
+        """`stopped` is set on `stop`, so that `chunks` can give up waiting on a pipe."""
         self.state = ReplayState()
         self._chunks, self._name, self._setup = chunks, name, setup or Setup()
         # Winding back means reading again, and a pipe can be read only once.
@@ -53,7 +60,7 @@ class Replay:
         weakref.finalize(self, self._spool.close)
         self._lock = threading.RLock()
         self._wake = threading.Event()
-        self._stopped = False
+        self._stopped = stopped or threading.Event()
         self._ahead: Iterator[Stamped] = iter(())
         self._next: Stamped | None = None
         self._fed = _START
@@ -95,7 +102,7 @@ class Replay:
 
     def run(self, session: Session) -> None:
         self._load(session)
-        while not self._stopped:
+        while not self._stopped.is_set():
             before, was_playing = time.monotonic(), self.state.playing
             self._wake.wait(TICK_SECONDS if was_playing else None)
             self._wake.clear()
@@ -104,7 +111,7 @@ class Replay:
             self._go_to(self.state.place, session)
 
     def stop(self) -> None:
-        self._stopped = True
+        self._stopped.set()
         self._wake.set()
 
     def _change(self, **changes: object) -> None:
@@ -148,7 +155,7 @@ class Replay:
 
     def _batches(self, until: Place) -> Iterator[list[Entry]]:
         batch: list[Entry] = []
-        while self._next and not self._stopped:
+        while self._next and not self._stopped.is_set():
             place = Place(self._next.t, self._fed.entries + 1)
             if place > until:
                 break
