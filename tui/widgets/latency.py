@@ -19,18 +19,20 @@ WIDE = 76
 MOST_RUNS_CHARTED = 8
 HOW_TO_TIME = """No timings: the runtime logs none. Time run() in the app and log it:
     Log.i("ML", "Inference time: $t ms")"""
-HOW_TO_TIME_IN_FULL = """No timings: the runtime logs none. Add them to the app:
+OTHER_WORDS = "For a line in other words, give `--timing-pattern`."
+HOW_TO_TIME_IN_FULL = """No timings: the runtime logs none. Add to the app:
 
     val start = System.nanoTime()
     interpreter.run(input, output)
     val t = (System.nanoTime() - start) / 1e6
     Log.i("ML", "Inference time: $t ms")
 
-If it logs them in other words, give --timing-pattern."""
+"""
 
 
 class LatencyPanel(Panel):
     TITLE = "Latency"
+    REST_SECONDS = 0.25
     BINDINGS = [Binding("up", "step(-1)", show=False), Binding("down", "step(1)", show=False)]
 
     def __init__(self, id: str) -> None:
@@ -115,7 +117,7 @@ class LatencyPanel(Panel):
                 ("Or press ", "$muted"), (key, "bold $accent"), (" to trace the app as it is.", "$muted")
             )
             rows += wrap(offer, width)
-        return rows
+        return rows + prose(OTHER_WORDS, width, "$muted") * roomy
 
 
 def _series_name(series: Series) -> Content:

@@ -50,7 +50,7 @@ class LinkCard(Vertical):
         )
         if link.choices:
             picker.highlighted = 0
-            self.call_after_refresh(picker.focus)
+            self.screen.set_focus(picker)
 
     def on_resize(self) -> None:
         if self._link:

@@ -1,5 +1,6 @@
 """The box that each subject has: it draws rows of text, and repaints only those that changed."""
 
+import time
 from collections.abc import Sequence
 
 from rich.segment import Segment
@@ -25,6 +26,8 @@ ROOMY_HEIGHT = 9
 
 class Panel(ScrollView, can_focus=True):
     TITLE = ""
+    REST_SECONDS = 0.0
+    """The least time between two drawings that the user did not ask for, where figures change all the time."""
 
     class Zoom(Message):
         """The panel was double-clicked."""
@@ -34,6 +37,7 @@ class Panel(ScrollView, can_focus=True):
         self.view = View()
         self.rows: Sequence[Content] = ()
         self._subject: object = None
+        self._drawn_at, self._due = 0.0, False
         self._titles = (BLANK, BLANK)
         self._painted: dict[int, Content] = {}
         self._strips: LRUCache[object, Strip] = LRUCache(256)
@@ -56,14 +60,22 @@ class Panel(ScrollView, can_focus=True):
         return self.scrollable_content_region.size
 
     def show(self, view: View) -> None:
-        self.view = view
-        if (subject := self.subject()) != self._subject:
-            self._subject = subject
+        before, self.view = self.view, view
+        if (subject := self.subject()) == self._subject:
+            return
+        self._subject = subject
+        rest = self._drawn_at + self.REST_SECONDS - time.monotonic()
+        if rest <= 0 or (view.choice, len(view.runs)) != (before.choice, len(before.runs)):
             self.redraw()
+        elif not self._due:
+            self._due = True
+            self.set_timer(rest, self.redraw)
 
     def redraw(self) -> None:
+        self._due = False
         if not self.room:
             return
+        self._drawn_at = time.monotonic()
         self.rows = self.draw(*self.room)
         self.virtual_size = Size(self.room.width, len(self.rows))
         self._retitle()

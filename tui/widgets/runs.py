@@ -23,6 +23,7 @@ BY_DISPENSABILITY = ("set-up", "at", "model", "what")
 
 class RunsPanel(Panel):
     TITLE = "Runs"
+    REST_SECONDS = 0.25
     BINDINGS = [
         Binding("up", "screen.step_run(1)", show=False),
         Binding("down", "screen.step_run(-1)", show=False),
@@ -83,7 +84,7 @@ class RunsPanel(Panel):
         self.post_message(self.Opened())
 
     def _table(self, runs: tuple[Run, ...], width: int, *, headed: bool) -> list[Content]:
-        """Its first row is the headings. Columns are given up until it fits, those that tell runs apart last."""
+        """Headings first. Columns are given up until it fits, those that tell runs apart last."""
         pinned = self.view.pinned
         cells = [self._cells(run, pinned=run is pinned) for run in runs]
         names = [name for name in HEADINGS if any(row[name] for row in cells)]
