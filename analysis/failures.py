@@ -1,5 +1,6 @@
 """The lines of an attempt or a model that is going wrong: errors, exceptions and their reasons."""
 
+import re
 from collections.abc import Callable
 
 from ..parsers.delegates import UNKNOWN, WRAPPERS, Delegate, delegate_named, is_delegate_node
@@ -15,6 +16,8 @@ from .progress import is_setting_up
 EXCEPTION_BYTES = 511
 SAME_EXCEPTION_SECONDS = 5
 _STRAY_LINES = 8
+_SOURCE_PLACE = re.compile(r"^\[?[\w./]+:\d+\] ")
+_THROWN_TEXT = re.compile(r"\w(?:Error|Exception): (.{10,})")
 
 
 class OpenException:
@@ -74,14 +77,16 @@ class Failures:
     def _running(self, delegate: Delegate) -> AttemptState | None:
         """An inference may fail on any thread, long after the load."""
         attempt = self._lane.latest(delegate, anywhere=True)
-        return attempt if attempt and attempt.failed_at in (None, Stage.INVOKE) else None
+        if attempt is None or attempt.failed_at not in (None, Stage.INVOKE):
+            return None
+        name(attempt, delegate)
+        return attempt
 
-    def _being_applied(self, stage: Stage) -> AttemptState | None:
+    def _being_applied(self, stage: Stage, load: Load | None) -> AttemptState | None:
         """The attempt that a line which names no delegate is about."""
-        load = self._lane.load or self._lane.blank_load(None)
         candidates = [
             attempt
-            for attempt in reversed(load.attempts)
+            for attempt in reversed(load.attempts if load else [])
             if attempt.delegate.id != "flex"
             and (attempt.failed or not (attempt.kernels or attempt.summary or attempt.ran))
         ]
@@ -92,10 +97,19 @@ class Failures:
         furthest = max(accelerators or on_cpu, key=lambda attempt: attempt.stage, default=None)
         return furthest or self._lane.created_elsewhere()
 
+    def _being_reported(self) -> AttemptState | None:
+        """The attempt that an exception is about. Futures and coroutines rethrow it on another thread."""
+        own, latest = (
+            self._being_applied(Stage.CHECKED, load) for load in (self._lane.load, self._lane.newest)
+        )
+        return own if own and (own.exception is None or latest is None) else latest
+
     def failure(self, event: Failure, record: Record) -> None:
         def fits(known: AttemptState) -> bool:
             if known.failed:
-                return event.echo or event.stage >= known.stage
+                # A tool's stdout may overtake the stderr that has the reason.
+                awaits_reason = known.failed_at == Stage.REPORTED and not (known.error or known.exception)
+                return event.echo or awaits_reason or event.stage >= known.stage
             return known.stage <= Stage.BACKEND or (event.stage > known.stage and not known.ran)
 
         delegate = UNKNOWN if event.name in WRAPPERS else delegate_named(event.name)
@@ -103,7 +117,11 @@ class Failures:
         if self.exception is None:
             if event.stage == Stage.INVOKE:
                 attempt = self._running(delegate)
-            elif delegate == UNKNOWN and (candidate := self._being_applied(event.stage)) and fits(candidate):
+            elif (
+                delegate == UNKNOWN
+                and (candidate := self._being_applied(event.stage, self._lane.load))
+                and fits(candidate)
+            ):
                 attempt = candidate
         attempt = attempt or self.resolve(delegate_named(event.name), fits, record)
         self._fail(attempt, event, record)
@@ -112,7 +130,10 @@ class Failures:
         strays = self.take_strays()
         if event.echo and attempt.error is None:
             for stray in strays:
-                attempt.fail(event.stage, strays[0].message.strip(), stray)
+                attempt.fail(event.stage, _SOURCE_PLACE.sub("", strays[0].message).strip(), stray)
+            before = _THROWN_TEXT.search(record.message.partition(event.text)[0])
+            if before and not strays and record not in attempt.lines:
+                attempt.fail(event.stage, before[1].strip(), record)
         attempt.fail(event.stage, event.text, record, echo=event.echo)
         self.take_reasons(attempt)
         self.erring = None if event.echo else attempt
@@ -154,17 +175,12 @@ class Failures:
             load.failed = True
             load.evidence.add("runtime-exception", record, {"text": event.text})
             return
-        attempt = self._being_applied(Stage.CHECKED) or self._failed_elsewhere()
+        attempt = self._being_reported()
         on_cpu = attempt and attempt.delegate.hardware == "cpu" and not attempt.failed
         if attempt is None or on_cpu or not _is_same_exception(attempt.exception, record):
             attempt = self._lane.attempt(UNKNOWN, lambda _: False, record)
         attempt.fail(Stage.REPORTED, None, record, echo=True)
         thrown.attempt, attempt.exception = attempt, record
-
-    def _failed_elsewhere(self) -> AttemptState | None:
-        """An app may log an exception from another thread than the one that threw it."""
-        attempts = self._lane.current_load(None).attempts
-        return next((attempt for attempt in reversed(attempts) if attempt.failed), None)
 
     def continue_exception(self, record: Record, *, understood: bool) -> None:
         thrown = self.exception
@@ -187,7 +203,7 @@ class Failures:
             self._explain(self.erring, event, record)
         elif vouched or self.exception or event.cause == "npu-library":
             self._explain(self.resolve(delegate_named(event.name), is_setting_up, record), event, record)
-        else:
+        elif event.cause != "egl-context":  # libEGL names its calls in healthy runs too
             self._reasons = [*self._reasons[-_STRAY_LINES:], (event, record)]
 
     def _explain(self, attempt: AttemptState, event: Symptom, record: Record) -> None:
@@ -216,7 +232,7 @@ class Failures:
         else:
             load = self._lane.current_load(record)
         unexplained = kind == "outcome" and not load.any_failure
-        attempt = self._being_applied(Stage.CHECKED) if unexplained else None
+        attempt = self._being_reported() if unexplained else None
         if attempt and attempt.delegate.hardware != "cpu" and not attempt.confirmed:
             self._fail(attempt, Failure(None, Stage.REPORTED, event.values["text"], echo=True), record)
             if attempt.error is None and attempt.root_cause is None:

@@ -52,6 +52,8 @@ def _results(
     lane: Lane, event: events.Figures | events.Statistics | events.PhaseBegan, record: Record
 ) -> None:
     load = lane.current_load(record)
+    if load.benchmark.finished and isinstance(event, events.Statistics) and event.phase is None:
+        return  # a closing table that lists every run again
     if not load.job and _belongs_to_the_next_benchmark(load, event):
         load = lane.begin_load(record)
     load.tool = True

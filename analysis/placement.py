@@ -28,13 +28,18 @@ class Lane:
         self._begin = begin
         self._discard = discard
 
+    @property
+    def newest(self) -> Load | None:
+        """The process's latest load, by any thread."""
+        return self._loads[-1] if self._loads else None
+
     def begin_load(self, record: Record | None) -> Load:
         self._previous, self.load = self.load, self._begin(record)
         return self.load
 
     def blank_load(self, record: Record | None) -> Load:
         """The load that is being set up, which another thread may have begun."""
-        for load in (self.load, self._loads[-1] if self._loads else None):
+        for load in (self.load, self.newest):
             if load and (load.is_one_model or load.is_blank):
                 if load is not self.load:
                     self._previous, self.load = self.load, load
@@ -43,7 +48,7 @@ class Lane:
 
     def current_load(self, record: Record | None) -> Load:
         """The load that this thread is running: its own, unless that failed or was loaded again."""
-        own, latest = self.load, self._loads[-1] if self._loads else None
+        own, latest = self.load, self.newest
         if latest is None:
             return self.begin_load(record)
         is_own = own and (own is latest or (own in self._loads and not self._is_superseded(own)))
@@ -68,7 +73,8 @@ class Lane:
         for load in self._searched():
             for attempt in reversed(load.attempts):
                 reachable = anywhere or load is self.load or (attempt.only_created and not load.is_over)
-                if reachable and _is_same(attempt, delegate):
+                wrapped = anywhere and attempt.is_unnamed and delegate.hardware != "cpu"
+                if wrapped or (reachable and _is_same(attempt, delegate)):
                     return attempt
         return None
 

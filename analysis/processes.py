@@ -59,38 +59,42 @@ class ProcessState:
 
     def _read(self, record: Record, reading: Reading, patterns: Sequence[UserPattern]) -> Role:
         reader, stopwatch = self._thread(record.tid)
-        if not self.proven and not (reading.events and isinstance(reading.events[0], events.Repeated)):
-            return "timing" if stopwatch.read(record, patterns) else "app"
-        if reading.events and (role := self._read_android(record, reading.events[0], stopwatch)):
-            return role
-        if not reading.events and stopwatch.read(record, patterns):
+        if reading.events and isinstance(repeated := reading.events[0], events.Repeated):
+            return "timing" if stopwatch.repeat(repeated.times, record) else "app"
+        if not (reading.events and self.proven) and stopwatch.read(record, patterns):
             return "timing"
-        if reader.read(record, reading):
-            if record.tid is not None:
-                self._last_speaker = record.tid
-            if record.time is not None and self._may_confirm_at is None:
-                self._may_confirm_at = record.time + CONFIRM_SECONDS
-            self._notice_rebuilds(reader.lane.load)
+        if not self.proven:
+            return "app"
+        own = tuple(event for event in reading.events if not _is_androids(event))
+        is_runtimes = (own or not reading.events) and reader.read(record, reading._replace(events=own))
+        if is_runtimes:
+            self._heard(reader, record)
+        from_android = [self._read_android(record, event) for event in reading.events if _is_androids(event)]
+        if is_runtimes or any(from_android):
             return "runtime"
         if reading.events and stopwatch.read(record, patterns):
             return "timing"
         return "runtime" if record.tag in RUNTIME_TAGS else "app"
 
-    def _read_android(self, record: Record, event: events.Event, stopwatch: Stopwatch) -> Role | None:
+    def _heard(self, reader: ThreadReader, record: Record) -> None:
+        if record.tid is not None:
+            self._last_speaker = record.tid
+        if record.time is not None and self._may_confirm_at is None:
+            self._may_confirm_at = record.time + CONFIRM_SECONDS
+        self._notice_rebuilds(reader.lane.load)
+
+    def _read_android(self, record: Record, event: events.Event) -> bool:
+        """Whether the event is evidence of anything."""
         match event:
-            case events.Repeated(times):
-                return "timing" if stopwatch.repeat(times, record) else "app"
             case events.Crash(signal):
                 self._crashed(signal, record)
             case events.CrashFrame(library):
                 self._crashed_in(library, record)
-            case events.Symptom(cause) if cause in _FROM_ANY_TAG:
+            case events.Symptom(cause):
                 if not self.loads or (cause == "no-gl-context" and self.loads[-1].series):
-                    return "app"
+                    return False
                 self.loads[-1].evidence.add(cause, record)
-            case _:
-                return None
-        return "runtime"
+        return True
 
     def rename(self, name: str) -> None:
         self.name = name
@@ -199,6 +203,13 @@ class ProcessState:
         for line in crash.lines if crash else ():
             evidence.add("native-crash", line, crash.values if crash else None)
         evidence.add("native-crash", record, {"library": library})
+
+
+def _is_androids(event: events.Event) -> bool:
+    """Said by the system, under tags of its own."""
+    if isinstance(event, events.Symptom):
+        return event.cause in _FROM_ANY_TAG
+    return isinstance(event, events.Crash | events.CrashFrame | events.ProcessNamed)
 
 
 def _fail_by_crash(attempt: AttemptState, record: Record) -> None:

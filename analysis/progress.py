@@ -78,6 +78,14 @@ class Progression:
 
     def counts(self, event: Counts, record: Record) -> None:
         delegate = delegate_named(event.name)
+        last = self._lane.latest(delegate)
+        if (
+            event.stage == Stage.SUPPORTED
+            and last
+            and last.claims == [event]
+            and last.lines[-1].line >= record.line - 2
+        ):
+            return  # iOS prints it to the system log and to stderr
         attempt = self._lane.attempt(delegate, lambda known: _accepts(known, event), record)
         if not attempt.counts.get(event.stage):
             earlier = next(
@@ -131,7 +139,10 @@ class Progression:
         return attempt
 
     def kernels(self, event: Kernels, record: Record) -> None:
-        attempt = self._lane.attempt(GPU, is_setting_up, record)
+        def fits(known: AttemptState) -> bool:
+            return is_setting_up(known) or (known.failed and known.kernels is None and event.kernels == 0)
+
+        attempt = self._lane.attempt(GPU, fits, record)
         made_none = event.kernels == (attempt.kernels or 0)
         earlier = next((other for other in self._lane.before(attempt) if other.delegate.id == "gpu"), None)
         if earlier and _adds_to(earlier, attempt, event.kernels) and not self._lane.load_of(earlier).is_over:

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable
 
 from ..parsers import events
-from ..parsers.markers import RUNTIME_TAGS, has_marker
-from ..parsers.reading import Reading, read
+from ..parsers.markers import RUNTIME_TAGS, has_marker, reading_of
+from ..parsers.reading import Reading
 from ..parsers.records import Record
 from ..parsers.timings import UserPattern, is_common_timing
 from .audience import Audience, is_of_package
@@ -33,7 +33,7 @@ class Router:
         """The last to log a line of the runtime's, whom a line with no pid most likely continues."""
         self._prologue: deque[Record] = deque(maxlen=200)
         """Lines with no pid from before the first that showed TFLite."""
-        self._anonymous_name: tuple[events.ProcessNamed, Record] | None = None
+        self._anonymous_name: events.ProcessNamed | None = None
         self._any_proven = False
         self._recent: deque[tuple[str, bool]] = deque(maxlen=4)
         self._tombstone: tuple[int | None, int] | None = None
@@ -46,7 +46,7 @@ class Router:
             stranger = self.audience.stranger(pid)
             (stranger.marked if stranger.uses_tflite else stranger.other).append(record)
             return
-        reading = read(record.message)
+        reading = reading_of(record)
         if reading.events and (
             self._is_second_copy(record) or self._is_about_another_process(record, reading)
         ):
@@ -106,11 +106,10 @@ class Router:
             None, proven=_is_proof(record, reading) or self._fits_pattern(record)
         )
         if named := self._anonymous_name:
-            process.pid, process.name = named[0].pid, named[0].name
-            self._keep(LogLine(named[1], "runtime"))
+            process.pid, process.name = named.pid, named.name
         while self._prologue:
             earlier = self._prologue.popleft()
-            self.deliver(process, earlier, read(earlier.message))
+            self.deliver(process, earlier, reading_of(earlier))
         return process
 
     def _for_stranger(self, pid: int, record: Record, reading: Reading) -> ProcessState | None:
@@ -148,7 +147,7 @@ class Router:
             marked = set(stranger.marked)
             for record in sorted((*marked, *stranger.other), key=lambda record: record.line):
                 if record in marked:
-                    self.deliver(process, record, read(record.message))
+                    self.deliver(process, record, reading_of(record))
                 else:
                     self._keep(LogLine(record, "app"))
         return process
@@ -185,19 +184,18 @@ class Router:
 
     def _is_about_another_process(self, record: Record, reading: Reading) -> bool:
         """Deal with the lines in which Android speaks of a process. True if nothing is left to do."""
+        names = [event for event in reading.events if isinstance(event, events.ProcessNamed)]
+        says_more = len(names) < len(reading.events)
+        for event in names:
+            if event.state == "dumped":
+                self._tombstone = (record.pid, event.pid)
+            self._named(event, record, keep=not says_more)
         match reading.events[0]:
-            case events.ProcessNamed() as event:
-                self._named(event, record)
-                return True
-            case events.TombstoneBegan(pid, name):
-                self._tombstone = (record.pid, pid)
-                self._named(events.ProcessNamed(pid, name, "running"), record)
-                return True
             case events.CrashFrame() if self._tombstone and self._tombstone[0] == record.pid:
                 return self._crash(self._tombstone[1], record, reading)
             case events.Crash(pid=pid) if (victim := pid or record.pid) is not None:
                 return self._crash(victim, record, reading)
-        return False
+        return not says_more
 
     def _crash(self, pid: int, record: Record, reading: Reading) -> bool:
         process = self.processes.get(pid) or self._anonymous_as(pid, record)
@@ -211,33 +209,29 @@ class Router:
         process = self.processes.get(None)
         return process if process and record.pid is None and process.pid in (None, pid) else None
 
-    def _named(self, event: events.ProcessNamed, record: Record) -> None:
-        process = self.processes.get(event.pid)
-        if (
-            event.state == "running"
-            and process is None
-            and (process := self._anonymous_as(event.pid, record))
-        ):
-            process.pid = event.pid
-        if (
-            process
-            and event.state == "started"
-            and (not process.alive or process.name not in (None, event.name))
-        ):
-            del self.processes[event.pid]  # the pid has been given to a new process
-            self._speaker = None if self._speaker is process else self._speaker
-            self._keep(LogLine(record, "runtime"))
-            process = None
+    def _named(self, event: events.ProcessNamed, record: Record, *, keep: bool) -> None:
+        is_own_report = event.state in ("running", "dumped")
+        process = self.processes.get(event.pid) or (
+            self._anonymous_as(event.pid, record) if is_own_report else None
+        )
         if process is None:
             if self.audience.names.get(event.pid, event.name) != event.name:
                 self.audience.strangers.pop(event.pid, None)
             self.seen(ProcessSeen(event.pid, event.name))
-            if record.pid is None and event.state == "running":
-                self._anonymous_name = event, record
+            if record.pid is None and is_own_report:
+                self._anonymous_name = event
+                self._prologue.extend([record] if keep else [])
             return
-        process.alive &= event.state != "ended"
-        process.rename(event.name)
-        self._keep(LogLine(record, "runtime"))
+        if keep:
+            self._keep(LogLine(record, "runtime"))
+        if event.state == "started" and (not process.alive or process.name not in (None, event.name)):
+            del self.processes[event.pid]  # the pid has been given to a new process
+            self._speaker = None if self._speaker is process else self._speaker
+            self.seen(ProcessSeen(event.pid, event.name))
+        else:
+            process.pid = event.pid
+            process.alive &= event.state != "ended"
+            process.rename(event.name)
 
     def reboot(self) -> None:
         self.processes.clear()

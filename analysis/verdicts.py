@@ -30,7 +30,7 @@ def place(load: Load) -> Placement:
     if load.failed:
         return Placement()
     working = [attempt for attempt in accelerators(load) if attempt.outcome() in WORKING]
-    if working:
+    if working and not load.failed_accelerator:  # one failure takes every delegate off the model
         main = max(working, key=lambda attempt: attempt.nodes()[0] or 0)
         return Placement(_hardware(load, main), _coverage(load, main), main.confirmed, main)
     on_cpu = [
@@ -99,7 +99,7 @@ def _share(attempt: AttemptState) -> str:
         whole = "the whole model" if attempt.outcome() == "full" else "part of the model"
         return f"{whole}, compiled into {plural(taken, 'node')}"
     if attempt.outcome() == "full" and total in (taken, None):
-        return f"all {plural(taken, 'node')}{across}"
+        return f"all {taken:,} nodes{across}" if taken > 1 else "its one node"
     return (
         f"{taken:,} of {total:,} nodes{across}" if total else f"{plural(taken, 'node')} of an unknown total"
     )
@@ -145,7 +145,7 @@ def _failed(load: Load, placement: Placement, causes: tuple[Cause, ...]) -> tupl
     root = next((cause.summary for cause in causes if cause.severity == "error"), "The log does not say why")
     if attempt is None and any(cause.id in ("run-failed", "run-timeout") for cause in causes[:1]):
         subject = "The run"
-    if root.partition(" ")[0] in ("The", "An", "No", "This", "Part"):
+    if root.partition(" ")[0] in ("The", "A", "An", "No", "This", "Part"):
         root = root[0].lower() + root[1:]
     if attempt and attempt.fell_back:
         subject += " fell back to OpenGL, then" if attempt.backend == "opengl" else ""

@@ -69,7 +69,7 @@ def _print_run(page: Page, run: Run, times: int) -> None:
 
 def _identity(run: Run, times: int) -> Iterator[str]:
     yield f"run {run.id}" + (f", and {times - 1:,} like it before" if times > 1 else "")
-    yield from filter(None, (run.process, run.pid and f"pid {run.pid}", run.model_name, run.clock))
+    yield from filter(None, (run.process, f"pid {run.pid}" if run.pid else None, run.model_name, run.clock))
     if run.job and run.job.target == "host":
         yield "on this computer, not a phone"
     if run.benchmark and run.benchmark.init_us:

@@ -3,7 +3,8 @@
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-ProcessState = Literal["started", "running", "ended"]
+ProcessState = Literal["started", "running", "ended", "dumped"]
+"""`dumped` begins a tombstone: the lines that follow, which another process logs, are about this one."""
 
 
 class Stage(IntEnum):
@@ -184,13 +185,6 @@ class ProcessNamed(NamedTuple):
     state: ProcessState
 
 
-class TombstoneBegan(NamedTuple):
-    """The lines that follow, which another process logs, are about `pid`."""
-
-    pid: int
-    name: str
-
-
 class Repeated(NamedTuple):
     """logd left out this many copies of the thread's last line."""
 
@@ -200,6 +194,6 @@ class Repeated(NamedTuple):
 Event = (
     Mention | LoadBegan | LoadEnded | Option | Created | RefusalsBegan | Refusal | Counts | Backend
     | Kernels | CacheHit | Summary | Failure | NodeFailure | Thrown | Symptom | Crash | CrashFrame
-    | Figures | Statistics | PhaseBegan | ProfileSection | ProfileRow | ProcessNamed | TombstoneBegan
+    | Figures | Statistics | PhaseBegan | ProfileSection | ProfileRow | ProcessNamed
     | Repeated | LinkError | StackFrame
 )  # fmt: skip

@@ -1,8 +1,10 @@
 """The first, cheap look at a line: could it show that its process uses TFLite?"""
 
+import re
+
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from .reading import read
+from .reading import NOTHING, Reading, read
 from .records import Record
 from .timings import is_common_timing
 
@@ -17,10 +19,13 @@ MARKERS = (
     "RegisterAcc", "Some ops", "Flatbuffer", "ByteBuffer", "pcode '", "_code out", "stom op", "Model provided",
     "Internal error", "Unable to create", "mpiled model", "Calculator::", "Package req", "Log param", "(MB)",
     "Initialized s", "Running bench", "Profiling Info", "Warmup (", "nference", "run() time",
+    "Unsatisfied", "libedgetpu", ".genai.",
     # What Android says about a process.
-    "Start proc", "PROCESS", "(pid ", "Killing", "PID: ", "Fatal signal", ">>> ", "Unsatisfied",
+    "Start proc", "PROCESS", "(pid ", "Killing", "PID: ", "Fatal signal", ">>> ",
 )  # fmt: skip
 
+_OTHER_RUNTIME = re.compile(r"(?i)(?<![\w.])(?:onnxruntime|executorch|mace|paddle|mnn|ncnn|snpe)(?![.a-z])")
+_OURS = re.compile(r"(?i)tf ?lite|tensorflow|litert")
 _FIND = AhoCorasick(MARKERS, matchkind=MatchKind.LeftmostFirst).find_matches_as_indexes
 
 
@@ -28,8 +33,16 @@ def has_marker(record: Record) -> bool:
     return record.tag in RUNTIME_TAGS or bool(_FIND(record.message))
 
 
+def reading_of(record: Record) -> Reading:
+    """Other inference runtimes print some of the same words."""
+    reading = read(record.message)
+    if reading.events and _OTHER_RUNTIME.search(f"{record.tag} {record.message[:60]}"):
+        return reading if _OURS.search(record.message) else NOTHING
+    return reading
+
+
 def may_use_tflite(record: Record) -> bool:
     """Whether the rest of this process's lines are worth parsing."""
     if record.tag in RUNTIME_TAGS:
         return True
-    return has_marker(record) and (read(record.message).distinctive or is_common_timing(record.message))
+    return has_marker(record) and (reading_of(record).distinctive or is_common_timing(record.message))

@@ -4,7 +4,8 @@ One vectorised search finds the lines with a marker. Those show which processes 
 then on all of those processes' lines are parsed as well, with whatever continues them.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -16,8 +17,10 @@ from .records import Record
 _FIRST_MARKERS = [marker.encode() for marker in MARKERS[:32]]
 _OTHER_MARKERS = [marker.encode() for marker in MARKERS[32:]]
 _MOST_PID_PATTERNS = 64 - len(_OTHER_MARKERS)
-_FURTHEST_HEADER = 200
-"""How many lines above a continuation its header is looked for."""
+# Where a log's headers look like none of these, every line is parsed as a possible continuation.
+_STARTS_ENTRY = re.compile(
+    rb"(?:\x1b\[[\d;]+m)*(?:(?:\d{4}-)?\d\d-\d\d \d\d:|[VDIWEF][/(]|\[ [\d ]| *\d+\.\d{3,9} +\w+ )"
+).match
 
 
 def _newlines(data: bytes) -> int:
@@ -25,111 +28,100 @@ def _newlines(data: bytes) -> int:
     return len(data) - len(data.replace(b"\n", b""))
 
 
-def _searcher(patterns: list[bytes]) -> BytesAhoCorasick:
-    return BytesAhoCorasick(patterns, matchkind=MatchKind.LeftmostFirst)
+def _searcher(patterns: list[bytes]) -> Callable[[bytes], list[tuple[int, int, int]]]:
+    return BytesAhoCorasick(patterns, matchkind=MatchKind.LeftmostFirst).find_matches_as_indexes
 
 
 class Sieve:
-    def __init__(self) -> None:
-        self.pids: set[int] = set()
+    """Reads a log in blocks of whole lines."""
+
+    def __init__(self, parser: TextParser) -> None:
+        self.line = 1
+        """The number of the next line."""
         self.is_open = False
-        """Lines with no pid matter, and any line may be one of them: nothing can be skipped."""
-        self._patterns: list[bytes] = []
+        """Nothing is skipped. That is so once a line with no pid matters, since any line may be one."""
+        self._parser = parser
+        self._pids: set[int] = set()
+        self._pid_patterns: list[bytes] = []
         self._searches = [_searcher(_FIRST_MARKERS), _searcher(_OTHER_MARKERS)]
+        self._skipped = b""
+        """The end of the last block, if it was skipped: the next block may continue its last entry."""
 
-    def notice(self, record: Record) -> bool:
-        """Whether the record adds to what is searched for."""
-        if record.pid in self.pids or self.is_open or not may_use_tflite(record):
-            return False
-        if record.pid is None:
-            self.is_open = True
-            return True
-        self.pids.add(record.pid)
-        patterns = self._pid_patterns()
-        if patterns == self._patterns:
-            return False
-        self._patterns = patterns
-        self._searches[1] = _searcher(_OTHER_MARKERS + patterns)
-        return True
-
-    def _pid_patterns(self) -> list[bytes]:
-        """Restarts get neighbouring pids, whose shared digits keep the search small and so fast."""
-        written = [str(pid).encode() for pid in self.pids]
-        for dropped in range(3):
-            prefixes = {digits[: max(len(digits) - dropped, 3)] for digits in written}
-            if len(prefixes) <= _MOST_PID_PATTERNS:
-                return sorted(prefixes)
-        return sorted(written)
-
-    def hits(self, block: bytes, start: int) -> Iterator[int]:
-        """The offset of each line from `start` on that holds a marker or what may be a watched pid."""
-        done = -1
-        for at in sorted(
-            at for search in self._searches for _, at, _ in search.find_matches_as_indexes(block)
-        ):
-            if at > done and at >= start:
-                yield block.rfind(b"\n", 0, at) + 1
-                done = block.find(b"\n", at)
-
-
-class SievedBlock:
-    """One block of whole lines, read by a parser that goes on from the block before."""
-
-    def __init__(self, text: str, first_line: int, sieve: Sieve, parser: TextParser) -> None:
-        self._block = text.encode()
-        self._sieve, self._parser = sieve, parser
-        self._offset, self._line = 0, first_line
-
-    @property
-    def next_line(self) -> int:
-        return self._line + _newlines(self._block[self._offset :])
-
-    def records(self) -> list[Record]:
-        records: list[Record] = []
-        self._read_entry(records)  # it may continue the last block's last entry
-        searching = True
-        while searching:
-            searching = False
-            for start in self._sieve.hits(self._block, self._offset):
-                if start >= self._offset:
-                    self._skip_to(start)
-                    if searching := self._read_entry(records):
-                        break
-            while self._sieve.is_open and self._offset < len(self._block):
-                self._read_entry(records)
-        self._skip_to(self._block.rfind(b"\n", 0, -1) + 1)
-        self._read_entry(records)  # the next block may continue this one's last entry
+    def parse_all(self, lines: list[str]) -> list[Record]:
+        parse, first = self._parser.parse, self.line
+        records = [record for number, text in enumerate(lines, first) if (record := parse(text, number))]
+        self.line += len(lines)
+        if not self.is_open:
+            for record in records:
+                self._notice(record)
         return records
 
-    def _skip_to(self, start: int) -> None:
-        """Go forward to the header of the entry that the line at `start` is in."""
-        block = self._block
-        if start <= self._offset:
-            return
-        if not block[start : start + 2].isdigit() or block[start + 2 : start + 3] != b"-":
-            start = self._header_above(start)
-        self._line += _newlines(block[self._offset : start])
-        self._offset = start
-
-    def _header_above(self, start: int) -> int:
-        probe = TextParser()
-        for _ in range(_FURTHEST_HEADER):
-            probe.parse(self._block[start : self._block.find(b"\n", start)].decode())
-            if probe.had_header or start <= self._offset:
+    def sift(self, text: str) -> list[Record]:
+        block, records, offset = text.encode(), [], 0
+        if not _STARTS_ENTRY(block):
+            if self._skipped:
+                tail = self._skipped[_entry_start(self._skipped, len(self._skipped) - 1, 0) :]
+                block, self.line = tail + block, self.line - tail.count(b"\n")
+            offset = self._read_entry(block, 0, records)
+        while True:
+            searched_for = self._pid_patterns
+            offset = self._read_hits(block, offset, records)
+            if self.is_open:
+                return records + self.parse_all(block[offset:].decode().split("\n")[:-1])
+            if searched_for is self._pid_patterns:
                 break
-            start = self._block.rfind(b"\n", 0, start - 1) + 1
-        return start
+        self._skipped = block[offset:]
+        self.line += _newlines(self._skipped)
+        return records
 
-    def _read_entry(self, records: list[Record]) -> bool:
-        """Parse a line and its continuations. True if the search has to start again."""
-        block, changed = self._block, False
-        kind = block[self._offset : self._offset + 3]
-        while self._offset < len(block):
-            end = block.find(b"\n", self._offset)
-            if record := self._parser.parse(block[self._offset : end].decode(), self._line):
+    def _read_hits(self, block: bytes, offset: int, records: list[Record]) -> int:
+        """Parse each entry from `offset` on that the search finds, until the search itself changes."""
+        patterns = self._pid_patterns
+        for hit in sorted([at for search in self._searches for _, at, _ in search(block)]):
+            if self.is_open or patterns is not self._pid_patterns:
+                break
+            if hit >= offset:
+                start = _entry_start(block, hit, offset)
+                self.line += _newlines(block[offset:start])
+                offset = self._read_entry(block, start, records)
+        return offset
+
+    def _read_entry(self, block: bytes, start: int, records: list[Record]) -> int:
+        """Parse a line and its continuations, and return where they end."""
+        while True:
+            end = block.find(b"\n", start)
+            if record := self._parser.parse(block[start:end].decode(), self.line):
                 records.append(record)
-                changed |= self._sieve.notice(record)
-            self._offset, self._line = end + 1, self._line + 1
-            if self._parser.had_header and record and block.startswith(kind, self._offset):
-                break  # the next line starts as this header did
-        return changed
+                if record.pid not in self._pids:
+                    self._notice(record)
+            self.line, start = self.line + 1, end + 1
+            if _STARTS_ENTRY(block, start) or start == len(block):
+                return start
+
+    def _notice(self, record: Record) -> None:
+        if record.pid in self._pids or self.is_open or not may_use_tflite(record):
+            return
+        if record.pid is None:
+            self.is_open = True
+            return
+        self._pids.add(record.pid)
+        if (patterns := _patterns_for(self._pids)) != self._pid_patterns:
+            self._pid_patterns = patterns
+            self._searches[1] = _searcher(_OTHER_MARKERS + patterns)
+
+
+def _entry_start(block: bytes, at: int, floor: int) -> int:
+    start = block.rfind(b"\n", 0, at) + 1
+    while start > floor and not _STARTS_ENTRY(block, start):
+        start = block.rfind(b"\n", 0, start - 1) + 1
+    return start
+
+
+def _patterns_for(pids: set[int]) -> list[bytes]:
+    """Restarts get neighbouring pids, whose shared digits keep the search small and so fast."""
+    written = [str(pid).encode() for pid in pids]
+    for dropped in range(3):
+        prefixes = {digits[: max(len(digits) - dropped, 3)] for digits in written}
+        if len(prefixes) <= _MOST_PID_PATTERNS:
+            return sorted(prefixes)
+    return sorted(written)

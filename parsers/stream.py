@@ -12,7 +12,7 @@ from .formats import documents, studio_export
 from .formats.binary import PacketSplitter, is_binary_logcat, packet_records
 from .formats.text import MAX_LINE_CHARACTERS, TextParser
 from .records import Record
-from .sieve import Sieve, SievedBlock
+from .sieve import Sieve
 
 HEAD_BYTES = 64
 """Enough of a file's start to tell its form."""
@@ -75,7 +75,7 @@ def _text(chunks: Iterable[bytes], sieve: bool) -> Iterator[list[Record]]:
     if documents.is_bugreport(first):
         yield from _parse(documents.bugreport_log(chain([first], blocks)), sieve)
     else:
-        yield from _parse(chain([documents.without_prose(first)], blocks), sieve)
+        yield from _parse(chain([documents.as_logged(first)], blocks), sieve)
 
 
 def _whole(texts: Iterable[str]) -> str:
@@ -103,20 +103,11 @@ def _whole_lines(texts: Iterable[str]) -> Iterator[str]:
 
 
 def _parse(blocks: Iterable[str], sieving: bool) -> Iterator[list[Record]]:
-    parser, sieve, line = TextParser(), Sieve(), 1
+    sieve = Sieve(TextParser())
+    sieve.is_open = not sieving
     for block in blocks:
-        if not sieving or sieve.is_open or line <= UNSIEVED_LINES:
-            most = -1 if not sieving or sieve.is_open else UNSIEVED_LINES + 1 - line
-            *texts, block = block.split("\n", most)
-            records = [
-                record for number, text in enumerate(texts, line) if (record := parser.parse(text, number))
-            ]
-            line += len(texts)
-            if sieving:
-                for record in records:
-                    sieve.notice(record)
-            yield records
+        if sieve.is_open or sieve.line <= UNSIEVED_LINES:
+            *lines, block = block.split("\n", -1 if sieve.is_open else UNSIEVED_LINES + 1 - sieve.line)
+            yield sieve.parse_all(lines)
         if block:
-            sieved = SievedBlock(block, line, sieve, parser)
-            yield sieved.records()
-            line = sieved.next_line
+            yield sieve.sift(block)

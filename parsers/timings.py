@@ -20,9 +20,11 @@ _MEASURE = re.compile(
 _PLAIN = re.compile(r"(\D{1,80}[ :=])(\d{1,6}(?:\.\d{1,20})?) ?ms")
 _KEYWORD = re.compile(r"infer|invok|invocation|latency|run\(\) time", re.IGNORECASE)
 _NOT_AN_INFERENCE = re.compile(
-    r"time ?out|timed out|interval|delay|\bevery\b|\binit|(?<![a-z])load(?:ed|ing)?\b|\bcreat|set ?up|since",
+    r"time ?out|timed out|interval|delay|\bevery\b|\binit|(?<![a-z])load(?:ed|ing)?\b|\bcreat|set ?up|since"
+    r"|\bskip|\bnext\b|\bwait|\bfail|(?:audio|output|network|touch) latency",
     re.IGNORECASE,
 )
+_TRAILING_LABEL = re.compile(r" (?:for |in |of )?([A-Za-z\-]{1,30})\s*(?:[,;|]|$)")
 _TIMECOST = re.compile(r"(Timecost to run model inference): ?(\d{1,9})\s*$")
 _COMMON = re.compile(r"Inference time\b|Timecost to run model inference|\.run\(\) time")
 _EDGE = re.compile(
@@ -58,12 +60,18 @@ def read_timings(message: str) -> list[Timing]:
         return [Timing(name, round(float(plain[2]) * 1e3, 3))] if name else []
     if not _KEYWORD.search(message):
         return []
-    timings, label_start = [], 0
+    timings: list[Timing] = []
+    label_start, name, trailing = 0, None, None
     for measure in _MEASURE.finditer(message):
-        name, label_start = _series_name(message[label_start : measure.start()]), measure.end()
+        label, label_start = message[label_start : measure.start()], measure.end()
         value, unit, unit_first, value_last = measure.groups()
+        is_remainder = name and timings and not (trailing or label.strip())  # the 200ms of `1s 200ms`
+        if trailing := _TRAILING_LABEL.match(message, label_start):  # `3ms resize, 20ms inference`
+            label, label_start = label if _KEYWORD.search(label) else trailing[1], trailing.end()
+        name = name if is_remainder else _series_name(label)
         if name and (timing := _timing(name, value or value_last, unit or unit_first)):
-            timings.append(timing)
+            whole = timings.pop().microseconds if is_remainder else 0
+            timings.append(timing._replace(microseconds=whole + timing.microseconds))
     if not timings and (bare := _TIMECOST.search(message)):
         return [Timing(bare[1], int(bare[2]) * 1e3)]
     return timings

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator
 from ..reading import find_messages
 from .text import TextParser
 
+LONGEST_PASTE_LINES = 5_000
+_NARROWEST_WRAP, _WIDEST_WRAP, _MOST_WRAPS = 30, 1_000, 6
+_BOLD = re.compile(r"(?<!\*)\*\*(?=\w)|(?<=[\w.):])\*\*(?!\*)")
 _FENCE = re.compile(r"^[ >]*(?:```|~~~)[^`\n]*$", re.MULTILINE)
 _SECTION = re.compile(r"^------ (?P<title>.*) ------$", re.MULTILINE)
 _LOG_SECTIONS = ("SYSTEM LOG", "CRASH LOG")
@@ -31,7 +34,42 @@ def _kept(text: str, keep: bool) -> str:
     return text if keep else "\n" * text.count("\n")
 
 
-def without_prose(text: str) -> str:
+def as_logged(text: str) -> str:
+    """Undo what pasting into an issue or a mail does to a log."""
+    if text.count("\n") > LONGEST_PASTE_LINES:
+        return text
+    return _unwrapped(_without_prose(_BOLD.sub("", text)))
+
+
+def _unwrapped(text: str) -> str:
+    """Join two lines wherever one of the runtime's messages runs across the break."""
+    lines, last = text.split("\n"), 0
+    for index, line in enumerate(lines[1:], 1):
+        if index - last <= _MOST_WRAPS and (joined := _joined(lines[last], line)):
+            lines[last], lines[index] = joined, ""
+        else:
+            last = index
+    return "\n".join(lines)
+
+
+def _joined(line: str, following: str) -> str | None:
+    start, rest = line.rstrip(), following.strip()
+    if not (_NARROWEST_WRAP <= len(start) <= _WIDEST_WRAP and rest) or "\t" in start + rest:
+        return None
+    parser = TextParser()
+    parser.parse(following)
+    if parser.had_header or any(match.start() == 0 for _, match in find_messages(rest)):
+        return None
+    # A message that is whole already would only swallow the next line into its free text.
+    whole = [(message, match.start()) for message, match in find_messages(start)]
+    for joined in (f"{start} {rest}", start + rest):  # an editor wraps at a space, and a terminal anywhere
+        for message, match in find_messages(joined):
+            if match.start() < len(start) < match.end() - 1 and (message, match.start()) not in whole:
+                return joined
+    return None
+
+
+def _without_prose(text: str) -> str:
     """In a pasted issue, what the author says about a message is not the runtime saying it."""
     if "```" not in text and "~~~" not in text:
         return text

@@ -1,7 +1,9 @@
 """NNAPI, Hexagon, Qualcomm's QNN and the Edge TPU."""
 
-from ..events import Created, Event, Stage
+from ..events import Created, Event, Failure, Stage
 from .table import Hit, Message, always, failure, symptom
+
+_LIBRARY = r"(?P<library>[\w./\\:@\-]{1,300}\.(?:so|dylib|dll)[.\d]*)"
 
 
 def _nnapi_error(hit: Hit) -> Event | tuple[Event, ...]:
@@ -50,11 +52,15 @@ MESSAGES = (
         generic=True,
     ),
     Message(r"Loaded QNN Delegate", always(Created("QNN")), "Loaded QNN Delegate, API version=0.24.0"),
-    Message(
-        r"\[Qnn(?: Delegate)?\].{0,60}?Failed to (?:create device_handle|load skel|(?:load|open) \S*libQnn)",
-        symptom("qnn-backend", "QNN", fails_at=Stage.INIT),
-        "[Qnn Delegate] Failed to create device_handle, error=1008",
-        keys=("[Qnn",),
+    *(
+        Message(
+            rf"\[{speaker}\].{{0,60}}?Failed to (?:create device_handle|load skel|(?:load|open) \S*libQnn)",
+            symptom("qnn-backend", "QNN", fails_at=Stage.INIT),
+            f"[{speaker}] Failed to create device_handle, error=1008",
+            keys=("[Qnn",),
+            generic=speaker == "Qnn",
+        )
+        for speaker in ("Qnn Delegate", "Qnn")
     ),
     Message(
         r"Package requires runtime version \((?P<needed>\d+)\), which is newer than this runtime version "
@@ -63,8 +69,27 @@ MESSAGES = (
         "Package requires runtime version (14), which is newer than this runtime version (13).",
     ),
     Message(
-        r"Failed to load delegate from (?P<library>\S+)",
+        r"(?:Failed to load delegate from|Unable to load external delegate from ?:"
+        rf"|OSError:(?=.*(?:edgetpu|delegate))) {_LIBRARY}",
         lambda hit: symptom("delegate-library", hit.word("library"), fails_at=Stage.INIT)(hit),
         "ValueError: Failed to load delegate from libedgetpu.so.1",
+        keys=("delegate from", "OSError:"),
+    ),
+    Message(
+        r"(?:\b(?P<name>Vx|Ethosu) delegate: \w+ set to|Created TfLite (?P<other>\w+) delegate)",
+        lambda hit: Created(hit.word("name") or hit.word("other")),
+        "Vx delegate: allowed_builtin_code set to 0.",
+        keys=(" delegate: ", "Created TfLite "),
+    ),
+    Message(
+        r"(?P<name>TfLite\w{1,30}Delegate): Exception",
+        lambda hit: Failure(hit.word("name"), Stage.INIT, hit.text),
+        "TfLiteArmnnDelegate: Exception (no backend) caught from optimize.",
+        keys=("Delegate: Exception",),
+    ),
+    Message(
+        r"NNAPI was requested, but dependent sized tensors",
+        failure("NNAPI", Stage.INVOKE),
+        "NNAPI was requested, but dependent sized tensors being used.",
     ),
 )

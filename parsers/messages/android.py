@@ -1,6 +1,6 @@
 """What Android says about a process: its name, its start and end, its crash and its dropped lines."""
 
-from ..events import Crash, CrashFrame, ProcessNamed, ProcessState, Repeated, TombstoneBegan
+from ..events import Crash, CrashFrame, ProcessNamed, ProcessState, Repeated
 from .table import COUNT, Make, Message, symptom
 
 _NAME = r"(?P<name>[\w.:]{1,200})"
@@ -52,7 +52,7 @@ MESSAGES = (
     _about_any_process(r"Segmentation fault", lambda _: Crash("SIGSEGV"), "Segmentation fault (core dumped)"),
     _about_any_process(
         rf"pid: {_PID}, tid: \d+, name: .{{0,80}}?>>> (?P<name>\S{{1,200}}) <<<",
-        lambda hit: TombstoneBegan(hit.number("pid"), hit.word("name")),
+        _named("dumped"),
         "pid: 4321, tid: 4350, name: worker  >>> com.x <<<",
         ">>> ",
     ),

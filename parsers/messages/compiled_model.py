@@ -14,7 +14,7 @@ def _without_opencl(hit: Hit) -> tuple[Event, ...]:
 
 def _kernel_failure(hit: Hit) -> tuple[Event, ...]:
     named = (Backend(hit.word("api")),) if hit.word("api") else ()
-    return *named, Failure(GPU, Stage.INIT, hit.text)
+    return *named, Failure(GPU, Stage.INIT, hit.text[hit.text.index("Failed") :])
 
 
 MESSAGES = (

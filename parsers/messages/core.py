@@ -12,7 +12,7 @@ MESSAGES = (
     Message(r"Created interpreter\.", always(LoadEnded()), "Created interpreter.", generic=True),
     Message(
         r"Created TensorFlow Lite delegate for (?P<name>select TF ops|\w+)",
-        lambda hit: Created(_ALIASES.get(hit.word("name"), hit.word("name"))),
+        lambda hit: Created(_ALIASES.get(hit.word("name")) or hit.word("name")),
         "Created TensorFlow Lite delegate for GPU.",
     ),
     Message(
@@ -35,10 +35,11 @@ MESSAGES = (
         "Replacing 6 out of 9 node(s) with delegate (LITERT_CL) node, yielding 2 partitions for subgraph 0.",
     ),
     Message(
-        rf"\b(?P<name>\w{{1,60}}) delegate: (?P<nodes>{COUNT}) nodes delegated out of (?P<total>{COUNT}) nodes"
-        rf"(?: with (?P<partitions>{COUNT}) partitions)?",
+        rf"(?:\b(?P<name>\w{{1,60}})(?: delegate|(?<=Delegate)): |\b)(?P<nodes>{COUNT}) nodes delegated out of "
+        rf"(?P<total>{COUNT}) nodes"
+        rf"(?:,? with (?P<partitions>{COUNT}) partitions)?",
         lambda hit: Counts(
-            hit.word("name"),
+            hit.word("name") or "EXTERNAL",
             Stage.SUPPORTED,
             hit.number("nodes"),
             hit.number("total"),
@@ -61,6 +62,12 @@ MESSAGES = (
         r"Delegate kernel (?:was not initialized|initialization failed)",
         failure(None, Stage.PREPARE, echo=True),
         "Delegate kernel was not initialized",
+    ),
+    Message(
+        r"Failed to initialize kernel",
+        failure(None, Stage.INIT, echo=True),
+        "Failed to initialize kernel.",
+        generic=True,
     ),
     Message(
         r"Failed to apply the default TensorFlow Lite delegate indexed at \d+(?: because|(?P<fatal>))",

@@ -5,7 +5,7 @@ from ..events import Backend, CacheHit, Counts, Event, Kernels, Mention, Refusal
 from .table import COUNT, Hit, Message, always, failure, symptom
 
 GPU = "GPU"
-_KERNEL = r"(?:TfLite)?(?:Gpu|Gl)Delegate"
+_KERNEL = r"(?:TfLite)?(?:Gpu|Gl|Metal)Delegate"
 _BUILTIN = "|".join(op for op in BUILTIN_OPS if op not in ("CUSTOM", "DELEGATE"))
 
 
@@ -108,7 +108,7 @@ MESSAGES = (
         generic=True,
     ),
     _reason(
-        r"(?:Can ?not open OpenCL library on this device|OpenCL library not loaded)"
+        r"(?:Can ?not open OpenCL library on this device|OpenCL library not loaded(?= [-–—]))"
         r"(?:(?: [-–—]|:) (?P<reason>.{1,200}?)(?=Falling back|\\n|$))?",
         "opencl-unavailable",
         'Can not open OpenCL library on this device - dlopen failed: library "libOpenCL.so" not found',
@@ -153,7 +153,7 @@ MESSAGES = (
         generic=True,
     ),
     _reason(
-        r"(?:No EGL error, but )?(?P<call>egl[A-Z]\w+) failed",
+        r"(?:No EGL error, but )?\b(?P<call>egl[A-Z][a-z][A-Za-z]+?)(?= |:|$|\()",
         "egl-context",
         "No EGL error, but eglChooseConfig failed.",
         "egl",

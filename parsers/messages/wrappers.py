@@ -9,9 +9,10 @@ from .table import Hit, Message, always, symptom
 _LIBRARY = (
     r"lib(?:tensorflowlite|tflite|LiteRt|litert|task_\w{1,20}_jni)[\w\-]{0,60}\.\w+|tensorflowlite_\w{1,40}"
 )
+_GPU_REASON = "Batch size mismatch|identical batch|[Ss]hader|Open[CG]L|tensor of shape|program executable"
 _OF_THE_GPU = (
     "GpuDelegate|tflite_gpu_runner|inference_calculator_gl|InferenceCalculatorGl"
-    "|(?i:inference).*(?:Batch size mismatch|identical batch|[Ss]hader|Open[CG]L|tensor of shape|program executable)"
+    f"|(?i:inference).*(?:{_GPU_REASON})"
 )
 
 
@@ -57,6 +58,28 @@ MESSAGES = (
         "java.lang.IllegalArgumentException: Internal error: Failed to run on the given Interpreter: ",
     ),
     Message(
+        r"ModifyGraphWithDelegate\(\) failed for delegate '(?P<name>\w+)'",
+        lambda hit: Failure(hit.word("name"), Stage.REPORTED, hit.text, echo=True),
+        "ModifyGraphWithDelegate() failed for delegate 'GPU'.",
+    ),
+    Message(
+        rf"Failed to (?:(?:initialize|create) (?:engine|session)|call native\w+):(?=.{{0,200}}(?:{_GPU_REASON}))",
+        lambda hit: Failure(GPU, Stage.REPORTED, hit.text),
+        "Failed to initialize engine: UNKNOWN: Failed to build program executable",
+        keys=(" engine:", " session:", "Failed to call native"),
+        generic=True,
+    ),
+    Message(
+        r"at (?:org\.tensorflow\.lite|com\.qualcomm\.qti)[\w.]{0,20}\."
+        r"(?P<name>(?:Gpu|Qnn|Hexagon|NnApi)Delegate)\.<init>",
+        lambda hit: (
+            StackFrame(hit.word("name")),
+            Failure(hit.word("name"), Stage.INIT, hit.text, echo=True),
+        ),
+        "at org.tensorflow.lite.gpu.GpuDelegate.<init>(GpuDelegate.java:1)",
+        keys=("Delegate.<init>",),
+    ),
+    Message(
         r"Ignoring failed delegate application",
         symptom("failure-ignored"),
         "Ignoring failed delegate application: java.lang.IllegalArgumentException",
@@ -85,10 +108,11 @@ MESSAGES = (
         generic=True,
     ),
     Message(
-        r"at (?:org\.tensorflow\.lite|com\.google\.ai\.edge\.litert\w*)\.(?P<place>[\w.$<>]+)",
+        r"at (?:org\.tensorflow\.lite|com\.google\.ai\.edge\.litert\w*|com\.google\.mediapipe\.tasks\.genai)"
+        r"\.(?P<place>[\w.]+)",
         lambda hit: StackFrame(hit.word("place")),
         "at org.tensorflow.lite.NativeInterpreterWrapper.run(Native Method)",
-        keys=("at org.tensorflow", "at com.google.ai"),
+        keys=("at org.tensorflow", "at com.google."),
     ),
     Message(
         r"(?:NoClassDefFoundError|ClassNotFoundException)\b.{0,80}?"

@@ -328,6 +328,40 @@ STORIES = {
     D/App     (  70): Inference time: 12 ms
     F/libc    (  70): Fatal signal 11 (SIGSEGV), code 1 (SEGV_MAPERR)
     """, "-", []),
+    "ONNX Runtime prints one of the runtime's own messages": (
+        "E/onnxruntime(  70): NN API returned error ANEURALNETWORKS_BAD_DATA at line 9 while adding operation.",
+        "", []),
+    "a crash run together on one line": (
+        f"FATAL EXCEPTION: main Process: com.x, PID: 70 {APPLY} TfLiteGpuDelegate Init: Dimension is empty. "
+        "TfLiteGpuDelegate Prepare: delegate is not initialized", "gpu:failed", ["tensor-shape"]),
+    "an exception rethrown on another thread": (f"""
+    08-12 11:00:00.000    70    77 I tflite  : {replacing(9, 9, partitions=1)}
+    08-12 11:00:00.100    70    70 E App     : java.util.concurrent.ExecutionException: {APPLY}
+    """, "gpu:failed", ["delegate-failed"]),
+    "the Edge TPU's library is missing, from Python": ("""
+    Traceback (most recent call last):
+      File "detect.py", line 9, in <module>
+    OSError: libedgetpu.so.1: cannot open shared object file: No such file or directory
+    """, "edgetpu:failed", ["delegate-library"]),
+    "a paste with bold marks": (f"""
+    **{APPLY}** TfLiteGpuDelegate Init: **Batch size** mismatch, expected 1 but got 2
+    """, "gpu:failed", ["batch-mismatch"]),
+    "a paste that an editor wrapped": ("""
+    VERBOSE: Replacing 7 out of 9 node(s) with delegate
+    (TfLiteGpuDelegateV2) node, yielding 2 partitions for the whole graph.
+    INFO: Created 1 GPU delegate kernels.
+    """, "gpu:partial", []),
+    "a paste that a terminal wrapped": ("""
+    ERROR: TfLiteGpuDelegate Init: No shader impleme
+    ntation for less
+    """, "gpu:failed", ["gl-shader-missing"]),
+    "a vendor's delegate that counts its own nodes": ("""
+    INFO: EthosuDelegate: 60 nodes delegated out of 64 nodes with 1 partitions.
+    """, "other:partial", []),
+    "a vendor's delegate fails while running": ("""
+    INFO: Vx delegate: allowed_builtin_code set to 0.
+    ERROR: Node number 31 (Vx Delegate) failed to invoke.
+    """, "other:failed", ["delegate-failed"]),
 }  # fmt: skip
 
 
@@ -335,3 +369,16 @@ STORIES = {
 def test_story(log, attempts, causes):
     snapshot = snapshot_of(log)
     assert (outcomes(snapshot), cause_ids(snapshot)) == (attempts, causes)
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        "Following operations are not supported by GPU delegate:\nGATHER_ND: Operation is not supported.",
+        "ERROR: TfLiteGpuDelegate Invoke: the driver gave up on this frame",
+        "INFO: Created TensorFlow Lite delegate for GPU.",
+    ],
+)
+def test_a_whole_message_does_not_swallow_the_next_line(whole):
+    series = snapshot_of(f"{whole}\nInference time: 12 ms\n").runs[-1].latency
+    assert (series.name, series.count) == ("Inference time", 1)
