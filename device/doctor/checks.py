@@ -1,6 +1,7 @@
 """Whether a phone, and an app on it, can use the GPU."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from ...analysis.notes import Check, DeviceFacts
@@ -13,10 +14,10 @@ from .survey import Survey
 STATUS_MARKS = {"fail": "✗", "warn": "▲", "unknown": "?", "pass": "✓"}
 """The most pressing first."""
 NNAPI_API, NNAPI_DEPRECATED_API = 27, 35
-LOG_LEVEL_PROPERTIES = ("log.tag.tflite", "persist.log.tag.tflite", "log.tag", "persist.log.tag")
-"""The first that is set decides."""
+LOG_TAGS = ("tflite", "litert")
+_LEVELS = "VDIWEFAS"
 ALLOWLIST_FIX = (
-    "Do not ask it. Try the delegate, and fall back when that throws:\n"
+    "Do not rely on isDelegateSupportedOnThisDevice(). Try the delegate, and fall back when that throws:\n"
     "    val interpreter = try {\n"
     "        Interpreter(model, Interpreter.Options().addDelegate(GpuDelegate()))\n"
     "    } catch (e: Exception) { Interpreter(model) }"
@@ -28,14 +29,15 @@ def examine(survey: Survey) -> tuple[Check, ...]:
     facts = survey.facts
     gles = gles_version(facts)
     needs = (opencl.library(survey), opencl.public(survey), opencl.manifest(survey))
+    app = app_checks(survey)
     return (
-        conclusion(survey, gles, *needs),
+        _given_the_apk(conclusion(survey, gles, *needs), app),
         Check("adb", "adb", "pass", "Connected and authorized."),
         *_identity(facts),
         gles,
         *needs,
         allowlist(gles),
-        *app_checks(survey),
+        *app,
         nnapi(facts),
         log_level(survey.properties),
         *_tracing(survey.properties),
@@ -52,7 +54,12 @@ def with_advice(checks: Iterable[Check]) -> list[Check]:
 def conclusion(survey: Survey, gles: Check, library: Check, public: Check, manifest: Check) -> Check:
     check = partial(Check, "gpu-delegate", "GPU delegate")
     obstacles = (
-        (library, "this phone has no OpenCL for the app"),
+        (
+            library,
+            f"this phone has no OpenCL for {survey.bits}-bit apps"
+            if any(survey.opencl_files.values())
+            else "this phone has no OpenCL",
+        ),
         (public, "this phone keeps its OpenCL from apps"),
         (manifest, "this phone has OpenCL, but the app's manifest does not declare it"),
     )
@@ -76,6 +83,18 @@ def conclusion(survey: Survey, gles: Check, library: Check, public: Check, manif
     backends = "OpenCL and OpenGL" if gles.status == "pass" else "OpenCL"
     condition = "" if manifest.status == "pass" else ", for an app that declares OpenCL"
     return check("pass", f"{backends} should work{condition}.")
+
+
+def _given_the_apk(expected: Check, app: Iterable[Check]) -> Check:
+    """A capable phone is of no use to an app that lacks the libraries."""
+    lacking = any(check.id == "app-libraries" and check.status in ("warn", "fail") for check in app)
+    if not lacking or expected.status == "fail":
+        return expected
+    return replace(
+        expected,
+        status="warn",
+        summary=f"The app lacks a library that the GPU needs. With it: {expected.summary}",
+    )
 
 
 def gles_version(facts: DeviceFacts) -> Check:
@@ -118,16 +137,26 @@ def log_level(properties: Properties) -> Check:
     check = partial(Check, "log-level", "Log level")
     if not properties:
         return check("unknown", "The phone's properties cannot be read.")
-    name = next((name for name in LOG_LEVEL_PROPERTIES if name in properties), None)
-    if name is None or properties[name][0].upper() == "V":
+    deciding = {tag: name for tag in LOG_TAGS if (name := _level_property(properties, tag))}
+    hiding = {tag: name for tag, name in deciding.items() if properties[name][0].upper() in _LEVELS[1:]}
+    if not hiding:
         return check("pass", "Nothing hides TFLite's lines.")
-    setting = f"{name} is {properties[name]}"
-    fix = "Lower it until the next reboot, then restart the app:\n    adb shell setprop log.tag V"
-    if name.endswith("tflite"):
-        fix += "\n    adb shell setprop log.tag.tflite V"
-    if properties[name][0].upper() in "DI":
+    strictest = max(hiding.values(), key=lambda name: _LEVELS.index(properties[name][0].upper()))
+    setting = f"{strictest} is {properties[strictest]}"
+    # A level for all tags hides the app's own timings too, so it is lowered for all.
+    lowered = dict.fromkeys(name.removeprefix("persist.") for name in hiding.values())
+    fix = "Lower it until the next reboot, then restart the app:" + "".join(
+        f"\n    adb shell setprop {name} V" for name in lowered
+    )
+    if properties[strictest][0].upper() in "DI":
         return check("warn", f"{setting}, which hides verbose lines such as TFLite's node counts.", fix)
     return check("fail", f"{setting}, which hides TFLite's lines.", fix)
+
+
+def _level_property(properties: Properties, tag: str) -> str | None:
+    """The first that is set decides."""
+    names = (f"log.tag.{tag}", f"persist.log.tag.{tag}", "log.tag", "persist.log.tag")
+    return next((name for name in names if name in properties), None)
 
 
 def _identity(facts: DeviceFacts) -> list[Check]:

@@ -18,8 +18,9 @@ MANIFEST_FIX = (
     )
 )
 _PROBE = "`litetop doctor --probe` tries OpenCL for real."
-_OPENGL_ONLY = (
-    "The GPU delegate falls back to OpenGL, which is slower and has fewer ops: test the model on it."
+_WITHOUT = (
+    "An app cannot add it. The GPU delegate then needs OpenGL ES 3.1, which has fewer ops: check the model "
+    "with `litetop inspect MODEL --target gpu-opengl`, and fall back to the CPU."
 )
 
 
@@ -34,7 +35,7 @@ def library(survey: Survey) -> Check:
     if _present(survey, other):
         summary = f"There is only a {other}-bit OpenCL library, and {survey.abi} code is {survey.bits}-bit."
         return check("warn", summary, f"Build the app for a {other}-bit ABI, or do without OpenCL.")
-    return check("warn", f"No OpenCL library in {folder}.", f"An app cannot add it. {_OPENGL_ONLY}")
+    return check("warn", f"No OpenCL library in {folder}.", _WITHOUT)
 
 
 def public(survey: Survey) -> Check:
@@ -46,8 +47,8 @@ def public(survey: Survey) -> Check:
     if listed := _public(survey):
         return check("pass", f"{listed[0]} is in the vendor's public list.")
     summary = f"{_candidates(survey)[0]} is not in {PUBLIC_LIST}."
-    if library(survey).status == "warn":
-        return check("warn", summary, "It follows from the missing library.")
+    if (missing := library(survey)).status == "warn":
+        return check("warn", summary, missing.fix)
     fix = (
         "Only the vendor can change it. Use a current LiteRT, which also tries the vendor's namespace. "
         "A benchmark may get OpenCL here while an app does not."
@@ -61,17 +62,26 @@ def manifest(survey: Survey) -> Check:
     if api and api < DECLARATION_API:
         later = "Android 12 and later need it once targetSdk is 31 or above."
         return check("pass", f"This Android version needs no declaration. {later}")
+    # A declaration cannot bring a library that the phone lacks.
+    useless = library(survey).status == "warn"
+    fix = (
+        f"It will not help on this phone, only on those with OpenCL. {MANIFEST_FIX}"
+        if useless
+        else MANIFEST_FIX
+    )
     if app is None:
-        return check("unknown", "Name the app with -p to check its manifest.", MANIFEST_FIX)
+        return check("unknown", "Name the app with -p to check its manifest.", None if useless else fix)
+    if app.installed is False:
+        return check("unknown", f"There is no manifest to read: {app.package} is not installed.")
     if declared := [name for name in _public(survey) or _candidates(survey) if name in app.native_libraries]:
         return check("pass", f"{app.package} declares {declared[0]}.")
     if app.target_sdk is None or api is None:
-        return check("unknown", f"The manifest of {app.package} cannot be read.", MANIFEST_FIX)
+        return check("unknown", f"The manifest of {app.package} cannot be read.", fix)
     if app.target_sdk < DECLARATION_API:
         return check("pass", f"targetSdk {app.target_sdk} needs no declaration; 31 and above do.")
     needed = (_public(survey) or _candidates(survey))[0]
     summary = f"{app.package} targets SDK {app.target_sdk} and does not declare {needed}."
-    return check("warn", summary, MANIFEST_FIX)
+    return check("warn", summary, fix)
 
 
 def _present(survey: Survey, bits: int) -> list[str]:

@@ -55,13 +55,22 @@ def survey_phone(phone: Phone) -> Survey:
 
 def survey_app(phone: Phone, survey: Survey, package: str) -> Survey:
     same_app = survey.app is not None and survey.app.package == package
-    return replace(survey, app=describe_app(phone, package), shipped=survey.shipped if same_app else None)
+    app = describe_app(phone, package)
+    if app.debuggable is None and app.installed is not False:
+        app = replace(app, debuggable=_runs_as(phone, package))
+    return replace(survey, app=app, shipped=survey.shipped if same_app else None)
 
 
 def survey_shipped(phone: Phone, survey: Survey, most_bytes: int = MAX_APK_BYTES) -> Survey:
     if survey.app is None or survey.app.installed is False:
         return survey
     return replace(survey, shipped=read_shipped(phone, survey.app.package, survey.shipped, most_bytes))
+
+
+def _runs_as(phone: Phone, package: str) -> bool | None:
+    """Only a debuggable app lets `run-as` in."""
+    answer = _attempt(phone, "run-as", package, "echo", "in")
+    return True if answer.out == "in" else False if "not debuggable" in answer.text else None
 
 
 def _attempt(phone: Phone, *words: str) -> Result:

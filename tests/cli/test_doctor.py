@@ -72,7 +72,7 @@ def test_an_app_without_the_declaration(standin):
     assert troubles("-p", PACKAGE) == {"gpu-delegate": "warn", "opencl-manifest": "warn"}
     printed = doctor("-p", PACKAGE)
     assert "this phone has OpenCL, but" in printed
-    assert f"    {MANIFEST_LINE}" in printed.splitlines()
+    assert MANIFEST_LINE in map(str.strip, printed.splitlines())
 
 
 @pytest.mark.parametrize(("api", "target_sdk"), [(30, 34), (34, 30)])
@@ -131,7 +131,8 @@ def test_a_damaged_apk_and_a_missing_app(standin):
     [
         ({"persist.log.tag": "S"}, {"log-level": "fail"}),
         ({"log.tag": "I"}, {"log-level": "warn"}),
-        ({"log.tag": "WARN", "log.tag.tflite": "V"}, {}),
+        ({"log.tag": "WARN", "log.tag.tflite": "V", "log.tag.litert": "V"}, {}),
+        ({"log.tag": "WARN", "log.tag.tflite": "V"}, {"log-level": "fail"}),
         ({"ro.hardware": "ranchu"}, {"emulator": "warn"}),
         ({"ro.build.version.sdk": "26"}, {"nnapi": "warn"}),
         ({"debug.tflite.trace": "1"}, {"tracing": "warn"}),
