@@ -10,6 +10,7 @@ from ..model import statements, wording
 from ..model.graph_map import draw_map
 from ..model.inspection import Forecast, Inspection
 from ..model.join import Join
+from ..model.predict import Placement
 from ..model.statements import PLACES, Statement
 from .page import Page
 
@@ -35,33 +36,32 @@ def print_inspection(
 ) -> None:
     """`search` asks for the node table, and chooses its rows."""
     page = _ModelPage(plain_glyphs=plain_glyphs)
-    page.print((inspection.path.name, "bold"), (f"  {statements.headline(inspection)}", "dim"))
-    page.facts(list(statements.contents(inspection)))
+    page.title(inspection.path.name, statements.headline(inspection))
+    forecasts = [inspection.forecasts[target] for target in targets]
+    page.verdicts(forecasts)
+    alike: dict[tuple[tuple[Statement, ...], tuple[Placement, ...]], list[Forecast]] = {}
+    for forecast in forecasts:
+        key = tuple(statements.findings(forecast)), forecast.prediction.placements
+        alike.setdefault(key, []).append(forecast)
+    for (findings, _), group in alike.items():
+        page.show()
+        for target in (forecast.prediction.target for forecast in group):
+            page.title(target.title, f"{target.id} · {target.runtime}")
+        page.map(group[0])
+        page.statements(findings)
     if dynamic := list(statements.dynamic_tensors(inspection)):
         page.heading("Dynamic tensors")
         page.statements(dynamic)
-    told: dict[tuple[object, ...], str] = {}
-    for forecast in (inspection.forecasts[target] for target in targets):
-        target, findings = forecast.prediction.target, tuple(statements.findings(forecast))
-        page.heading(target.title, f"{target.id} · {target.runtime}")
-        page.statements([statements.verdict(forecast)], "bold")
-        same_as = told.setdefault((findings, forecast.prediction.placements), target.title)
-        if same_as == target.title:
-            page.map(forecast)
-            page.statements(findings)
-        elif findings:
-            page.statements([Statement(f"As for {same_as}.")])
+    page.heading("Contents")
+    page.facts(list(statements.contents(inspection)))
     if search is not None:
-        page.heading("Nodes", inspection.forecasts[targets[0]].prediction.target.title)
-        page.nodes(inspection.forecasts[targets[0]], search)
+        page.heading("Nodes", forecasts[0].prediction.target.title)
+        page.nodes(forecasts[0], search)
 
 
 def print_join(inspection: Inspection, joined: Join, *, plain_glyphs: bool = False) -> None:
     """Prints nothing if the model adds nothing to the run."""
-    found = list(statements.from_the_log(joined))
-    if joined.forecast:
-        found += [Statement(wording.advise(change), statements.ADVICE) for change in joined.forecast.changes]
-    if found:
+    if found := [*statements.from_the_log(joined), *statements.consequences(joined)]:
         page = _ModelPage(plain_glyphs=plain_glyphs)
         page.heading(f"Run {joined.run.id} in {inspection.path.name}")
         page.statements(found)
@@ -77,19 +77,29 @@ class _ModelPage(Page):
         text.rstrip()
         self.console.print(text, soft_wrap=True)
 
+    def title(self, title: str, detail: str) -> None:
+        self.print((title, "bold"), (f"  {detail}", "dim"))
+
     def heading(self, title: str, detail: str = "") -> None:
-        self.console.print()
-        self.print((title, "bold"), (f"  {detail}" if detail else "", "dim"))
+        self.show()
+        self.title(title, detail)
+
+    def verdicts(self, forecasts: Sequence[Forecast]) -> None:
+        titles = [forecast.prediction.target.title for forecast in forecasts]
+        for title, (text, look, _) in zip(titles, map(statements.verdict, forecasts), strict=True):
+            colour, label = STYLES[look.role], title.ljust(max(map(len, titles)))
+            lead = self._text((f"  {look.mark} ", colour), (f"{label}  ", ""))
+            self._hang(lead, self._text((text, f"bold {colour}")))
 
     def facts(self, facts: Sequence[tuple[str, str]]) -> None:
         labels = max((len(label) for label, _ in facts), default=0)
         for label, value in facts:
             self._hang(self._text((f"  {label:<{labels}}  ", "dim")), self._text((value, "")))
 
-    def statements(self, found: Iterable[Statement], style: str = "") -> None:
+    def statements(self, found: Iterable[Statement]) -> None:
         for text, look, depth in found:
             colour = STYLES[look.role]
-            own = f"{style} {colour}" if style or not look.mark.strip() else ""
+            own = "" if look.mark.strip() else colour
             self._hang(self._text((f"  {'  ' * depth}{look.mark} ", colour)), self._text((text, own)))
 
     def map(self, forecast: Forecast) -> None:

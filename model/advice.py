@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from ..common.units import percent
 from .graph import Node
 from .plan import Plan
 from .predict import Prediction
@@ -45,12 +46,17 @@ def best_changes(prediction: Prediction, work: Mapping[Node, int]) -> tuple[Chan
     if prediction.faults:
         return (search.without_faults(before),)
     singles, groups = (
-        [change for change in tried if change.after > before] for tried in search.changes(before)
+        [change for change in tried if _is_worthwhile(change)] for tried in search.changes(before)
     )
     best = _leaders(singles)
     if larger := _leaders([change for change in groups if all(change.after > it.after for it in best)]):
         return (*best, larger[0])
     return tuple(best)
+
+
+def _is_worthwhile(change: Change) -> bool:
+    """Nobody rewrites a node to go from 37% to 37%."""
+    return change.after > change.before and [*map(percent, change.after)] != [*map(percent, change.before)]
 
 
 def _leaders(changes: Sequence[Change]) -> list[Change]:
@@ -126,7 +132,7 @@ def _replace(plan: Plan, indices: set[int]) -> tuple[list[Node], list[Node]]:
 
 
 def _groups(plan: Plan) -> Iterator[set[int]]:
-    """All the refused nodes of one op, and each chain of refused nodes that feed one another."""
+    """The refused nodes of one op, each chain of refused nodes that feed one another, and an op's chains."""
     by_op: dict[str, set[int]] = {}
     chain_of: dict[int, int] = {}
     chains: dict[int, set[int]] = {}
@@ -137,4 +143,8 @@ def _groups(plan: Plan) -> Iterator[set[int]]:
         chain_of[index] = next((chain_of[it.index] for it in makers if it and it.index in chain_of), index)
         chains.setdefault(chain_of[index], set()).add(index)
     yield from by_op.values()
+    for indices in by_op.values():
+        # Sparse weights, for one, are many chains of a DENSIFY and a DEQUANTIZE.
+        if (whole := {i for head in {chain_of[i] for i in indices} for i in chains[head]}) != indices:
+            yield whole
     yield from chains.values()

@@ -82,7 +82,7 @@ def join_json(joined: Join) -> Json:
             for blamed in joined.tensors
         ],
         "differences": list(joined.differences),
-        "best_changes": [_change(change) for change in joined.forecast.changes] if joined.forecast else [],
+        "best_changes": [_change(change) for change in joined.changes],
     }
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..analysis.snapshot import Attempt, RefusedOp, Run
 from ..common.text import listing, plural
+from .advice import Change
 from .dynamic import DynamicTensor
 from .graph import Node, Tensor
 from .inspection import Forecast, Inspection
@@ -53,6 +54,12 @@ class Join:
     attempt: Attempt | None = None
     guessed: bool = False
     """The run does not say which backend it used, so the prediction was chosen for fitting best."""
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        """Empty for a log that refuses ops which the model lacks, since it is about another model."""
+        same_model = all(refusal.nodes for refusal in self.refused)
+        return self.forecast.changes if self.forecast and same_model else ()
 
 
 def join(inspection: Inspection, run: Run) -> Join:
@@ -137,7 +144,8 @@ def _differences(prediction: Prediction, attempt: Attempt, run: Run) -> Iterator
     if None not in counts and counts[0] != counts[1]:
         yield f"The GPU took {plural(counts[0] or 0, 'node')} in the log; the prediction was {counts[1]}."
     foreseen = {op for plan in prediction.plans for op in plan.unsupported_ops}
-    if surprising := sorted(set(attempt.unsupported_ops) - foreseen):
+    present = {node.op for plan in prediction.plans for node in plan.graph.nodes}
+    if surprising := sorted(present.intersection(attempt.unsupported_ops) - foreseen):
         yield f"The log refuses {listing(surprising, 6)}, which was not predicted."
     if _lists_every_refusal(attempt) and (accepted := sorted(foreseen - set(attempt.unsupported_ops))):
         yield f"The log accepts {listing(accepted, 6)}, which was predicted to be refused."

@@ -145,6 +145,8 @@ def _loading_fault(node: Node, target: Target) -> Fault | None:
         return Fault(
             "op-version", node, f"this runtime has no kernel for version {node.version} of it", LOADING
         )
+    if node.op == "CONV_2D" and node.operand(2) is None:
+        return Fault("op-failed", node, "it has no bias; give it one of zeros", PREPARING)
     if not target.loads_variables and any(tensor.variable for tensor in node.inputs):
         return Fault(
             "delegate-failed",

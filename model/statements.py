@@ -9,6 +9,7 @@ from ..analysis.snapshot import Attempt
 from ..common.text import listing, plural
 from ..common.units import percent, size
 from . import wording
+from .advice import Change
 from .graph import Model, Node
 from .inspection import Forecast, Inspection
 from .join import BlamedTensor, Join
@@ -134,19 +135,38 @@ def findings(forecast: Forecast) -> Iterator[Statement]:
         placements = [Placement(fault.node, "fails", fault.reason) for fault in cause.faults]
         yield from (Statement(text, FACT, 1) for text in _by_reason(placements))
         yield Statement(cause.fix, depth=1)
-    for change in forecast.changes:
-        lead = "" if change.best_by == "both" else f"Best by {change.best_by}. "
-        yield Statement(lead + wording.advise(change), ADVICE)
+    yield from _advice(forecast.changes)
     for place in ("unknown", "refused"):
         yield from (Statement(text, PLACES[place]) for text in _by_reason(prediction.placed(place)))
-    if stranded := [placement.node for placement in prediction.placed("stranded")]:
-        text = "Stranded on the CPU, since the GPU keeps only its largest partition"
-        yield Statement(f"{text}: {wording.name_nodes(stranded)}.", PLACES["stranded"])
+    yield from _stranded(prediction)
     if weights := len(prediction.placed("weights")):
         text = f"The CPU's share includes {plural(weights, 'harmless DEQUANTIZE node')} of fp16 weights."
         yield Statement(text, PLACES["weights"])
     for caution in forecast.cautions:
         yield Statement(f"{_opening(wording.name_nodes(caution.nodes))}: {caution.text}", CAUTION)
+
+
+def consequences(joined: Join) -> Iterator[Statement]:
+    """What the report of a log cannot say by itself: which nodes fail or are stranded, and what to change."""
+    if joined.forecast:
+        prediction = joined.forecast.prediction
+        blamed = {it.dynamic.origin for it in joined.tensors if it.dynamic}
+        failing = (it for it in prediction.placed("fails") if it.node not in blamed)
+        yield from (Statement(text, PLACES["fails"]) for text in _by_reason(failing))
+        yield from _stranded(prediction)
+    yield from _advice(joined.changes)
+
+
+def _advice(changes: Iterable[Change]) -> Iterator[Statement]:
+    for change in changes:
+        lead = "" if change.best_by == "both" else f"Best by {change.best_by}. "
+        yield Statement(lead + wording.advise(change), ADVICE)
+
+
+def _stranded(prediction: Prediction) -> Iterator[Statement]:
+    if stranded := [placement.node for placement in prediction.placed("stranded")]:
+        text = "Stranded on the CPU, since the GPU keeps only its largest partition"
+        yield Statement(f"{text}: {wording.name_nodes(stranded)}.", PLACES["stranded"])
 
 
 def from_the_log(joined: Join) -> Iterator[Statement]:

@@ -45,6 +45,7 @@ _CAUSES = {
         "An accepted op has no OpenCL kernel",
         "Rewrite the op, or move to LiteRT's CompiledModel.",
     ),
+    "op-failed": ("An op fails on the CPU, before any delegate", "Rewrite the node as its reason says."),
     "native-crash": ("The runtime crashes while it sets up", "Rewrite the node as its reason says."),
     "delegate-failed": ("The delegate cannot set a node up", "Rewrite the node as its reason says."),
 }
@@ -113,6 +114,8 @@ def advise(change: Change) -> str:
     )
     if after.arithmetic is None:
         return f"{text}."
+    if percent(before.arithmetic) == percent(after.arithmetic):
+        return f"{text}, and stays at {percent(after.arithmetic)} of arithmetic."
     return f"{text}, and from {percent(before.arithmetic)} to {percent(after.arithmetic)} of arithmetic."
 
 

@@ -44,6 +44,14 @@ def packs_distinct_inputs(site: Site) -> str | None:
     return distinct_inputs(site) if bhwc(replace(site.out, shape=tuple(part))) == bhwc(site.x) else None
 
 
+def removal_problem(site: Site) -> str | None:
+    """The GPU drops a reshape or slice that changes nothing, which may leave a node with one tensor twice."""
+    if bhwc(site.x) != bhwc(site.out) or site.out in site.graph.outputs:
+        return None
+    twice = next((reader for reader in site.readers if site.x in reader.inputs), None)
+    return twice and f"it changes nothing, so node {twice.index} reads the same tensor twice"
+
+
 def slope_problem(site: Site) -> str | None:
     """PRELU takes one slope for each channel, or one for each element."""
     slope, wanted = site.input(1), bhwc(site.x)[1:]

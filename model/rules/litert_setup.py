@@ -3,7 +3,7 @@
 Its kernels are closed, so these were observed on WebGPU. Its other backends read a model alike.
 """
 
-from .common import distinct_inputs, packs_distinct_inputs
+from .common import distinct_inputs, packs_distinct_inputs, removal_problem
 from .faults import Stages
 from .site import Site, bhwc, computed, is_vector, need, ranked, table
 
@@ -46,6 +46,7 @@ LITERT: Stages = {
         ("TOPK_V2", need(lambda s: min(s.x.shape[-1:], default=0) >= 4, "it needs four or more values")),
     ),
     "delegate-failed": table(
+        ("RESHAPE SLICE STRIDED_SLICE", removal_problem),
         (
             "DEQUANTIZE",
             need(_makes_no_dense_weights, "FULLY_CONNECTED must read its quantized weights directly"),
