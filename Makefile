@@ -23,7 +23,7 @@ lint: .venv/installed-dev
 
 docs: .venv/installed-dev
 	$(BIN)/python scripts/causes_page.py
-	$(BIN)/python scripts/screenshots.py
+	$(BIN)/python -m scripts.screenshots
 
 benchmarks: .venv/installed-dev
 	$(BIN)/python -m benchmarks
