@@ -28,6 +28,10 @@ def describe_app(phone: Phone, package: str) -> App:
     return parse_package_dump(package, phone.ask(["dumpsys", "package", package]))
 
 
+def apk_paths(phone: Phone, package: str) -> list[str]:
+    return re.findall(r"^package:(.+)$", phone.ask(["pm", "path", package]) or "", re.MULTILINE)
+
+
 def parse_package_dump(package: str, dump: str | None) -> App:
     # An updated system app is listed again, as it left the factory, under "Hidden system packages".
     entry = (dump or "").partition("Hidden system packages:")[0]

@@ -1,5 +1,6 @@
 """One phone: run commands on it and move files. Any thread may use it."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,24 +11,28 @@ from adbutils import AdbConnection, AdbDevice, Sync
 
 from .errors import PhoneError, PhoneTimeoutError, talking_to
 from .server import ANSWER_SECONDS, Server
-from .stream import STATUS_MARKER, Stream
+from .stream import STATUS_MARKER, Framing, Stream
 
 Command = str | Sequence[str]
 """A list of words is quoted. A string is shell syntax, so pass what goes into it through `shlex.quote`."""
 
 SHELL_SECONDS = 30
-_MAX_SERVICE_BYTES = 0xFFFF
+_MAX_SERVICE_BYTES, _OLD_MAX_SERVICE_BYTES = 0xFFFF, 0xFFF
+"""The adb server aborts on a request that is longer than the phone's packets."""
+_COMPLAINT = re.compile(r": (inaccessible or )?not found|: No such file or directory|: Permission denied")
 
 
 class Result(NamedTuple):
     status: int | None
+    """None where the shell ended without stating one."""
     out: str
     err: str
     """Empty before Android 7, where it is part of `out`."""
 
     @property
     def ok(self) -> bool:
-        return self.status == 0
+        """Old tools exit with 0 whatever happened, so their words count too."""
+        return not self.status and not _COMPLAINT.search(self.text.partition("\n")[0])
 
     @property
     def text(self) -> str:
@@ -40,7 +45,8 @@ class Phone:
 
     def __init__(self, server: Server, serial: str) -> None:
         self.serial = serial
-        self._device = AdbDevice(server, serial)
+        self._server, self._device = server, AdbDevice(server, serial)
+        self._transport: str | None = None
         self._party = f"the phone {serial}"
 
     @cached_property
@@ -66,13 +72,12 @@ class Phone:
     def stream(self, command: Command, timeout: float | None = None) -> Stream:
         """Start a command, to read its `lines`. `timeout` is for the whole of it; there is no idle limit."""
         if self.has_shell_v2:
-            return Stream(self.open(f"shell,v2,raw:{_script(command)}"), self.serial, "packets", timeout)
-        service = f"shell:{_script(command)}; echo {STATUS_MARKER}$?"
-        return Stream(self.open(service), self.serial, "marker", timeout)
+            return self._start(f"shell,v2,raw:{_script(command)}", "packets", timeout)
+        return self._start(f"shell:{_script(command)}; echo {STATUS_MARKER}$?", "marker", timeout)
 
     def binary(self, command: Command, timeout: float | None = None) -> Stream:
         """Start a command, to read its stdout unchanged as `chunks`. Phones before Android 5 refuse."""
-        return Stream(self.open(f"exec:{_script(command)} 2>/dev/null"), self.serial, "none", timeout)
+        return self._start(f"exec:{_script(command)} 2>/dev/null", "none", timeout)
 
     @contextmanager
     def sync(self) -> Iterator[Sync]:
@@ -82,7 +87,7 @@ class Phone:
 
     def open(self, service: str) -> AdbConnection:
         """A connection to any service of the phone's adbd, such as `sync:`. The caller closes it."""
-        if not _sendable(service):
+        if not _sendable(service, _MAX_SERVICE_BYTES if self.has_shell_v2 else _OLD_MAX_SERVICE_BYTES):
             raise PhoneError("adb cannot send a name that is not UTF-8, holds a NUL, or is that long")
         with talking_to(self._party):
             connection = self._device.open_transport(timeout=ANSWER_SECONDS)
@@ -94,10 +99,18 @@ class Phone:
                 raise
             return connection
 
+    def _start(self, service: str, framing: Framing, timeout: float | None) -> Stream:
+        self._transport = self._transport or self._server.transport_of(self.serial)
+        return Stream(self.open(service), self._party, framing, timeout, self._unplugged)
 
-def _sendable(service: str) -> bool:
+    def _unplugged(self) -> bool:
+        now = self._server.transport_of(self.serial)
+        return now is None or now != self._transport
+
+
+def _sendable(service: str, limit: int) -> bool:
     try:
-        return len(service.encode()) <= _MAX_SERVICE_BYTES and "\0" not in service
+        return len(service.encode()) <= limit and "\0" not in service
     except UnicodeEncodeError:
         return False
 

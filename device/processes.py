@@ -40,8 +40,12 @@ def find_processes(phone: Phone, api: int | None, pids: set[int]) -> dict[int, s
     return {pid: name for pid, name in list_processes(phone, api).items() if pid in pids}
 
 
+def command_line(phone: Phone, pid: int) -> list[str]:
+    return (phone.ask(["cat", f"/proc/{pid}/cmdline"], QUICK_SECONDS) or "").split("\0")
+
+
 def _process_name(phone: Phone, pid: int) -> str | None:
-    name = (phone.ask(["cat", f"/proc/{pid}/cmdline"], QUICK_SECONDS) or "").partition("\0")[0]
+    name = command_line(phone, pid)[0]
     return name if name and not name.startswith(_NO_APP) else None
 
 

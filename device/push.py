@@ -103,7 +103,7 @@ def _arrived_whole(phone: Phone, source: Path, path: str, user: Sequence[str]) -
             with source.open("rb") as file:
                 return found[1] == hashlib.file_digest(file, algorithm).hexdigest()
     if user:
-        listing = phone.shell([*user, "ls", "-l", path])
-        return not listing.ok or str(source.stat().st_size) in listing.out.split()
+        listing = phone.ask([*user, "ls", "-l", path]) or ""
+        return not listing.startswith("-") or str(source.stat().st_size) in listing.split()
     with phone.sync() as sync:
         return sync.stat(path).size == source.stat().st_size % 2**32

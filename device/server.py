@@ -41,6 +41,10 @@ class _Connection(AdbConnection):
     def _safe_connect(self) -> socket.socket:
         return self._connected
 
+    def close(self) -> None:
+        """adbutils sleeps for 10 ms here, which would be most of the time of a command."""
+        self._connected.close()
+
 
 class Server(AdbClient):
     """The server that `adb` itself would use, given the environment."""
@@ -70,6 +74,13 @@ class Server(AdbClient):
             self._start()
             listed = self._ask("host:devices-l")
         return parse_attached(listed)
+
+    def transport_of(self, serial: str) -> str | None:
+        """A number that changes each time the phone is plugged in. None while it is not ready."""
+        for line in self._ask("host:devices-l").splitlines():
+            if any(phone.serial == serial and phone.ready for phone in parse_attached(line)):
+                return line.partition("transport_id:")[2]
+        return None
 
     def _ask(self, request: str) -> str:
         with talking_to(str(self)), self.make_connection() as connection:

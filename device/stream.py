@@ -5,7 +5,7 @@ import re
 import socket
 import struct
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple, Self
 
@@ -31,17 +31,24 @@ class Line(NamedTuple):
 
 
 class Stream:
-    """Read it once, from one thread. Any thread may `abort` it."""
+    """Read it once, from one thread. Any thread may `abort` it.
+
+    `unplugged` tells a pulled cable from a shell that ended without stating a status.
+    """
 
     def __init__(
-        self, connection: AdbConnection, serial: str, framing: Framing, timeout: float | None
+        self,
+        connection: AdbConnection,
+        party: str,
+        framing: Framing,
+        timeout: float | None,
+        unplugged: Callable[[], bool],
     ) -> None:
         self.status: int | None = None
-        """Set once the output has been read to its end. It stays None after `abort`."""
+        """Set once the output has been read to its end. It stays None after `abort`, or if unstated."""
         self.aborted = False
         self._socket = connection.conn
-        self._party = f"the phone {serial}"
-        self._framing = framing
+        self._party, self._framing, self._unplugged = party, framing, unplugged
         self._deadline = None if timeout is None else time.monotonic() + timeout
         self._socket.settimeout(None)
 
@@ -74,8 +81,8 @@ class Stream:
             yield [line for text in whole for line in self._decode(text, channel)]
         if self.aborted:
             return
-        if self._framing == "marker" and self.status is None:
-            raise self._cut_short()
+        if self._framing != "none" and self.status is None and self._unplugged():
+            raise PhoneGoneError(f"lost the connection to {self._party}")
         yield [line for channel, text in rest.items() if text for line in self._decode(text, channel)]
 
     def _decode(self, line: bytes, channel: int) -> Iterator[Line]:
@@ -104,8 +111,6 @@ class Stream:
                     return
                 if channel in (_STDOUT, _STDERR):
                     yield channel, payload
-        if not self.aborted:
-            raise self._cut_short()
 
     def _receive(self) -> bytes:
         with talking_to(self._party):
@@ -120,6 +125,3 @@ class Stream:
                 if self.aborted:
                     return b""
                 raise
-
-    def _cut_short(self) -> PhoneGoneError:
-        return PhoneGoneError(f"lost the connection to {self._party}")

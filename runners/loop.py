@@ -43,7 +43,7 @@ class RunLoop:
         baseline: Path | None = None,
         patience: Patience = PATIENCE,
     ) -> None:
-        self.model_path = model_path
+        self._given_path, self.model_path = model_path, model_path.absolute()
         self.target: Target = runner.target
         self.on_round: Callable[[list[Run]], None] = lambda runs: None
         self._runner, self._options, self._patience = runner, options, patience
@@ -83,7 +83,7 @@ class RunLoop:
     def run(self, session: Session) -> None:
         self._session = session
         with tempfile.TemporaryDirectory(prefix="litetop-", ignore_cleanup_errors=True) as name:
-            watcher = ModelWatcher(self.model_path, Path(name), self._saved, self._delayed, self._patience)
+            watcher = ModelWatcher(self._given_path, Path(name), self._saved, self._delayed, self._patience)
             watcher.start()
             try:
                 if self._other_baseline:

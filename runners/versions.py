@@ -19,6 +19,8 @@ class Version:
     """The model as it was at one save."""
 
     file: ModelFile
+    source: Path
+    """Absolute, whereas `file.path` is as the user wrote it."""
     copy: Path
     structure: Model | None = None
     """None if the file is broken, or if this computer has no LiteRT to read it with."""
@@ -33,15 +35,16 @@ class Version:
         shutil.rmtree(self.copy.parent, ignore_errors=True)
 
 
-def copy_version(path: Path, folder: Path) -> Version:
-    """One that cannot be copied has a problem and no hash."""
+def copy_version(path: Path, folder: Path, source: Path | None = None) -> Version:
+    """One that cannot be copied has a problem and no hash. `source` is `path`, made absolute earlier."""
+    source = source or path.absolute()
     copy = folder / uuid.uuid4().hex / "model.tflite"
     try:
         copy.parent.mkdir()
-        shutil.copyfile(path, copy)
+        shutil.copyfile(source, copy)
     except OSError as error:
         problem = f"cannot copy the model {path.name}: {error.strerror or error}"
-        return Version(ModelFile(str(path), "", 0), copy, None, problem)
+        return Version(ModelFile(str(path), "", 0), source, copy, None, problem)
     with copy.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     structure = problem = None
@@ -51,9 +54,8 @@ def copy_version(path: Path, folder: Path) -> Version:
         except LitetopError as error:
             problem = str(error).replace(str(copy), path.name)
     ops = Counter(node.op for graph in structure.graphs for node in graph.nodes) if structure else Counter()
-    return Version(
-        ModelFile(str(path), digest, copy.stat().st_size, tuple(ops.most_common())), copy, structure, problem
-    )
+    described = ModelFile(str(path), digest, copy.stat().st_size, tuple(ops.most_common()))
+    return Version(described, source, copy, structure, problem)
 
 
 def _can_read_models() -> bool:

@@ -62,7 +62,9 @@ class ModelWatcher(FileSystemEventHandler):
         on_delay: Callable[[], None],
         patience: Patience = PATIENCE,
     ) -> None:
-        self._path, self._folder, self._patience = path, folder, patience
+        # Absolute, since the folder that is deleted and made again may be the working directory.
+        self._given, self._path = path, path.absolute()
+        self._folder, self._patience = folder, patience
         self._on_save, self._on_delay = on_save, on_delay
         self._observer = Observer()
         self._thread = threading.Thread(target=self._run, name="ModelWatcher", daemon=True)
@@ -152,7 +154,7 @@ class ModelWatcher(FileSystemEventHandler):
             self._on_delay()
         if (wait := self._time_left(broken=False)) > 0:
             return wait
-        version = self._candidate = self._candidate or copy_version(self._path, self._folder)
+        version = self._candidate = self._candidate or copy_version(self._given, self._folder, self._path)
         if self._touched or _stamp(self._path) != stamp:
             return 0
         if (wait := self._time_left(broken=version.problem is not None)) > 0:

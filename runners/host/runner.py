@@ -13,6 +13,7 @@ from ...model.graph import Model
 from ..jobs import Job, JobError
 from ..options import SWEEP_THREADS, RunOptions
 from .messages import Cancel, Done, Measured, Ready, Request
+from .partitions import gpu_partitions
 from .worker import Exited, Worker
 
 VITALS_SECONDS = 0.5
@@ -165,12 +166,20 @@ class _Report:
     def _completed(self, answer: RuntimeAnswer) -> RuntimeAnswer:
         """A partial delegation's counts are in the runtime's lines. A full one prints none."""
         if self._left_to_cpu or not answer.fully_delegated:
-            return replace(answer, backend=self._backend, fully_delegated=False)
+            return replace(
+                answer, backend=self._backend, fully_delegated=False, partitions=self._partitions()
+            )
         graphs = self._structure.graphs
         nodes, partitions = sum(len(graph.nodes) for graph in graphs), 1 if len(graphs) == 1 else None
         return replace(
             answer, backend=self._backend, nodes_delegated=nodes, nodes_total=nodes, partitions=partitions
         )
+
+    def _partitions(self) -> int | None:
+        logged = next((it for run in self._job.runs() for it in run.attempts if it.delegate == "gpu"), None)
+        if logged is None or not logged.nodes_delegated or len(self._structure.graphs) > 1:
+            return None
+        return gpu_partitions(self._structure.main, logged.refused, logged.nodes_delegated)
 
 
 def _follow(job: Job, worker: Worker, report: _Report) -> Done | Exited:

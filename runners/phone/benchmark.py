@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from ...analysis.notes import Notice, Target
 from ...device.errors import PhoneError
 from ...device.phone import Phone
+from ...device.processes import command_line, list_processes
 from ...device.push import EXECUTABLE
 from ...device.watch import PhoneSource
 from ..jobs import Job, JobError
@@ -20,6 +21,8 @@ from .programs import Program, find_programs, identify
 from .workspace import TEMPORARY_FOLDER, Workspace, progress_of
 
 FIRST_NNAPI_API = 27
+KILL_SECONDS = 3
+NOT_FOUND = 127
 _SIGNALS = {4: "SIGILL", 5: "SIGTRAP", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 9: "SIGKILL", 11: "SIGSEGV"}
 """Android's numbers, which are not every computer's."""
 _COMPLAINT = re.compile(r"^ERROR: (?!Benchmarking failed)|^Failed to ")
@@ -87,7 +90,7 @@ class BenchmarkRunner:
             if fit := [program for program in self._on_phone(phone) if program.supports(delegate)]:
                 return fit[0]
             binary = self._official(job, official_build(phone, delegate))
-        name = "benchmark_model" if self._binary else f"{binary.name}-benchmark_model"
+        name = f"{'given' if self._binary else binary.name}/benchmark_model"
         path = self._workspace.put(job, phone, binary, name, "Pushing benchmark_model", EXECUTABLE)
         if path not in self._identified:
             self._identified[path] = identify(phone, path)
@@ -109,39 +112,37 @@ class BenchmarkRunner:
         return download.path
 
     def _run_binary(self, job: Job, phone: Phone, command: list[str]) -> None:
-        complaint = ""
+        complaint, heard = "", False
         # One pipe for both, so that the tool's lines and the runtime's keep their order.
         with phone.stream(f"{shlex.join(command)} 2>&1") as stream:
             try:
                 with job.interruptible(stream.abort):
                     for line in stream.lines():
                         job.log([line.text])
+                        heard = True
                         complaint = line.text if _COMPLAINT.search(line.text) else complaint
                         if ignored := _UNCONSUMED.search(line.text):
                             job.emit([Notice(f"benchmark_model ignored {ignored[1].strip()}", "warning")])
             except JobError:
-                self._kill(phone, command[0])
+                self._kill(phone)
                 raise
         status = stream.status or 0
         if status > 128:
             raise JobError(f"benchmark_model crashed ({_SIGNALS.get(status - 128, status)})", "crashed")
-        if status:
+        if status or not heard:
             self._found.clear()  # it may have been removed or replaced
-            raise JobError(
-                complaint.removeprefix("ERROR: ") or f"benchmark_model exited with status {status}"
-            )
+            ending = f"exited with status {status}" if status else "printed nothing"
+            raise JobError(complaint.removeprefix("ERROR: ") or f"benchmark_model {ending}")
 
-    def _kill(self, phone: Phone, program: str) -> None:
+    def _kill(self, phone: Phone) -> None:
         """Hanging up sends SIGHUP, which a process stuck in a driver may never act on."""
+        ours = PurePosixPath(self._workspace.prefix).name
         with suppress(PhoneError):
-            if (
-                phone.shell(["pkill", "-9", "-f", PurePosixPath(self._workspace.prefix).name], 3).status
-                != 127
-            ):
+            if phone.shell(["pkill", "-9", "-f", ours], KILL_SECONDS).status != NOT_FOUND:
                 return
-            pids = phone.shell(["pidof", PurePosixPath(program).name], 3).out.split()
-            if len(pids) == 1 and pids[0].isdigit():
-                phone.shell(["kill", "-9", *pids], 3)
+            for pid, name in list_processes(phone, None).items():
+                if "benchmark_model" in name and any(ours in word for word in command_line(phone, pid)):
+                    phone.shell(["kill", "-9", str(pid)], KILL_SECONDS)
 
 
 def missing_download(phone: Phone, options: RunOptions) -> Download | None:

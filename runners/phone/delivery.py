@@ -4,6 +4,7 @@ import re
 import stat
 from pathlib import PurePosixPath
 
+from ...device.apps import apk_paths
 from ...device.phone import Phone
 from ...device.push import PARTIAL_SUFFIX, copy_into_app, file_mode, push
 from ..jobs import Job, JobError
@@ -42,9 +43,9 @@ def deliver(
 
 def require_installed(phone: Phone, package: str) -> list[str]:
     """The paths of its APKs, where the phone tells."""
-    listed = phone.shell(["pm", "path", package])
-    apks = re.findall(r"^package:(.+)$", listed.out, re.MULTILINE)
-    if not apks and (not listed.text.strip() or _UNKNOWN_PACKAGE.search(_try_run_as(phone, package))):
+    apks = apk_paths(phone, package)
+    # `pm` is silent about a missing package, and some phones' run-as calls an installed one unknown.
+    if not apks and _UNKNOWN_PACKAGE.search(_try_run_as(phone, package)):
         raise JobError(
             f"{package} is not installed on the phone: check -p against `adb shell pm list packages`"
         )
@@ -53,7 +54,8 @@ def require_installed(phone: Phone, package: str) -> list[str]:
 
 def ships_as_asset(phone: Phone, apks: list[str], name: str) -> bool:
     """A zip keeps its members' names uncompressed, so grep finds them."""
-    return bool(apks) and phone.shell(["grep", "-q", "-F", f"assets/{name}", apks[0]]).ok
+    count = phone.ask(["grep", "-c", "-F", f"assets/{name}", apks[0]]) if apks else None
+    return bool(count and re.match("[1-9]", count))
 
 
 def _is_folder(phone: Phone, path: str) -> bool:

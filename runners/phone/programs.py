@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...common.errors import LitetopError
+from ...device.apps import apk_paths, describe_app
 from ...device.phone import Phone
 from ...device.push import file_mode
 from ..options import Delegate
@@ -53,13 +54,11 @@ def find_programs(phone: Phone) -> list[Program]:
     programs, troubles = [], []
     for path in USUAL_PATHS:
         if (mode := file_mode(phone, path)) and not stat.S_ISDIR(mode):
-            if not mode & stat.S_IXUSR:
-                phone.shell(["chmod", "755", path])
             try:
                 programs.append(identify(phone, path))
             except UnfitProgramError as error:
                 troubles.append(error)
-    if "package:" in phone.shell(["pm", "path", APK_PACKAGE]).out:
+    if apk_paths(phone, APK_PACKAGE) or describe_app(phone, APK_PACKAGE).installed:
         programs.append(Program("classic"))
     if troubles and not programs:
         raise troubles[0]
@@ -72,6 +71,8 @@ class UnfitProgramError(LitetopError):
 
 def identify(phone: Phone, path: str) -> Program:
     """By the flags in its usage, else by the flag that it complains of. The oldest builds do neither."""
+    if not file_mode(phone, path) & stat.S_IXUSR:
+        phone.shell(["chmod", "755", path])
     usage = phone.shell([path, "--help"])
     trouble = None if "--graph" in usage.text else _CANNOT_START.search(usage.text)
     if trouble or usage.status in (126, 127):

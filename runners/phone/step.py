@@ -3,7 +3,6 @@
 import os
 import subprocess
 import tempfile
-from pathlib import Path
 
 from ...common.text import printable
 from ..jobs import Job, JobError
@@ -16,7 +15,7 @@ def run_step(job: Job, command: str, serial: str) -> None:
     """The model's path reaches it through the environment, where no character of it is shell syntax."""
     environment = os.environ | {
         "ANDROID_SERIAL": serial,
-        "LITETOP_MODEL": str(Path(job.version.file.path).absolute()),
+        "LITETOP_MODEL": str(job.version.source),
         "LITETOP_SHA256": job.version.file.sha256,
     }
     # A file, since a daemon that the command leaves behind, as Gradle does, would hold a pipe open.

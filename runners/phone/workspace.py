@@ -1,6 +1,7 @@
 """What the phone's runners share: waiting for the phone, and temporary files on it that never stay."""
 
 import hashlib
+import re
 import secrets
 import time
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ PROGRESS_SECONDS = 0.1
 SETTLE_SECONDS = 0.5
 """After a break, for how long the source may still offer the phone that has gone."""
 _PREFIX = f"{TEMPORARY_FOLDER}/litetop-"
+_OWN_FOLDER = re.compile(rf"{_PREFIX}[0-9a-f]{{8}}-[\w-]+(?=/)")
 
 
 class Workspace:
@@ -51,7 +53,10 @@ class Workspace:
             raise JobError(str(error)) from error
 
     def put(self, job: Job, phone: Phone, source: Path, name: str, label: str, mode: int = READABLE) -> str:
-        """A name stands for one content, so a file that is there already is not sent again."""
+        """A name stands for one content, so a file that is there already is not sent again.
+
+        It may be `FOLDER/FILE`, for a file that must keep its own name.
+        """
         path = self.prefix + name
         if path not in self._whole:
             with self.littering(path + PARTIAL_SUFFIX):
@@ -75,7 +80,8 @@ class Workspace:
 
     def remove(self, *paths: str) -> None:
         if paths and self._phone:
-            self._phone.shell(["rm", "-f", *sorted(paths)], timeout=5)
+            folders = {found[0] for path in paths if (found := _OWN_FOLDER.match(path))}
+            self._phone.shell(["rm", "-rf" if folders else "-f", *sorted(paths), *sorted(folders)], timeout=5)
             self._litter -= set(paths)
             self._whole -= set(paths)
 

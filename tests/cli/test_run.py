@@ -35,6 +35,8 @@ def scratch(tmp_path_factory):
 def litetop_run(scratch, *arguments):
     words = [sys.executable, "-m", "litetop.cli", "run", "--json", *map(str, arguments)]
     pipe, environment = subprocess.PIPE, os.environ | {"TMPDIR": str(scratch)}
+    # A shell's background job ignores SIGINT, and so would its children.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(
         words, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, env=environment
     ) as child:

@@ -33,6 +33,12 @@ def test_a_word_that_adb_cannot_carry_is_refused(standin, word):
         find_phone().shell(["echo", word])
 
 
+def test_an_old_phone_takes_shorter_commands(make_phone):
+    make_phone(api=22)
+    with pytest.raises(PhoneError, match="cannot send"):
+        find_phone().shell(["echo", "x" * 5000])
+
+
 def test_stderr_is_apart_where_the_phone_can_tell(standin):
     with find_phone().stream("echo out; echo err >&2; exit 3") as stream:
         assert set(stream.lines()) == {Line("out"), Line("err", stderr=True)}
@@ -57,6 +63,28 @@ def test_a_pulled_cable_is_an_error_and_not_a_short_answer(make_phone, api):
     standin.unplug_after(8)
     with pytest.raises(PhoneGoneError, match="lost the connection"):
         find_phone().shell("echo a long line of output")
+
+
+@EVERY_SHELL
+def test_a_shell_that_states_no_status_is_judged_by_its_words(make_phone, api):
+    make_phone(api=api).shell.states_status = False
+    phone = find_phone()
+    assert phone.shell("echo one") == (None, "one", "")
+    assert [phone.ask(command) for command in ("echo one", "no-such-tool", "cat absent")] == [
+        "one",
+        None,
+        None,
+    ]
+
+
+def test_a_cable_that_is_back_already_was_still_pulled(standin):
+    with find_phone().stream("echo started; sleep 60") as stream:
+        lines = stream.lines()
+        next(lines)
+        standin.unplug()
+        standin.plug()
+        with pytest.raises(PhoneGoneError):
+            next(lines)
 
 
 def test_a_hung_command_times_out(standin):

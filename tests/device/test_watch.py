@@ -70,6 +70,15 @@ def test_a_cable_pulled_mid_line_loses_and_repeats_nothing(make_phone, watch, ki
     assert session.notes(Gap) == []
 
 
+@pytest.mark.parametrize("api", [22, 34])
+def test_the_log_needs_no_optional_tool(make_phone, watch, api):
+    standin = make_phone(api=api).strip()
+    launch_app(standin)
+    session = watch(package=PACKAGE)
+    run = wait_for(lambda: next((run for run in session.snapshot().runs if run.confirmed), None))
+    assert (run.process, run.coverage, session.notes(Link)) == (PACKAGE, 0.86, [Link("live")])
+
+
 def test_200_reconnects(standin, watch):
     session, chance, said = watch(), random.Random(7), []
     for turn in range(200):

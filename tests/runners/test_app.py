@@ -52,6 +52,13 @@ def test_each_save_restarts_the_app_and_its_log_is_tied_to_the_hash(make_phone, 
     assert leftovers(phone) == []
 
 
+def test_delivery_needs_no_optional_tool(standin, on_app):
+    app = ModelApp(standin.strip())
+    bench = on_app()
+    assert (bench.result().runs_on, app.loaded) == ("gpu", [CLEAN])
+    assert not [notice for notice in bench.session.notices if "assets" in notice]
+
+
 def test_a_broadcast_reloads_in_the_same_process(standin, on_app):
     app = ModelApp(standin)
     activity_manager(standin).start(PACKAGE)

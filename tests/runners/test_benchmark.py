@@ -71,6 +71,35 @@ def test_a_pushed_program_without_a_usage_is_told_by_its_complaint(
     assert litter(phone) == []
 
 
+def test_a_pushed_program_keeps_its_name_and_needs_no_optional_tool(standin, on_phone, tmp_path):
+    binary = tmp_path / "tool"
+    binary.write_bytes(Benchmark(standin.strip()).executable())
+    bench = on_phone(binary=binary)
+    assert bench.result().runs_on == "gpu"
+    assert any("/benchmark_model --graph=" in request for request in standin.requests)
+    bench.close()
+    assert litter(standin) == []
+
+
+def test_the_apk_is_found_without_pm(standin, on_phone):
+    Benchmark(standin).install_apk()
+    standin.shell.remove("pm")
+    assert on_phone().result().runs_on == "gpu"
+
+
+def test_a_program_that_prints_nothing_has_failed(standin, on_phone):
+    standin.write("/data/local/tmp/benchmark_model", "#!/bin/sh\n")
+    assert on_phone().result().ended.reason == "benchmark_model printed nothing"
+
+
+def test_without_pkill_somebody_else_s_benchmark_is_left_alone(standin, on_phone):
+    standin.shell.remove("pkill")
+    theirs = standin.start_process("benchmark_model", announce=False)
+    Benchmark(standin).install().fault = "hang"
+    assert on_phone(RunOptions(timeout=0.5)).result().ended.status == "timeout"
+    assert theirs in standin.processes
+
+
 def test_a_program_for_another_abi_is_named(standin, on_phone):
     standin.write("/data/local/tmp/benchmark_model", b"\x7fELF\2\1\1" + bytes(200))
     assert "ABI" in on_phone().result().ended.reason

@@ -86,7 +86,7 @@ class TestOnTheGpu:
     def test_a_refused_op_is_named(self, run):
         attempt = run(sample("refused-op"), GPU).main_attempt
         assert (attempt.outcome, attempt.nodes_delegated, attempt.nodes_total) == ("partial", 5, 8)
-        assert attempt.unsupported_ops == ("GATHER_ND",)
+        assert (attempt.unsupported_ops, attempt.partitions) == (("GATHER_ND",), 2)
 
     def test_what_xnnpack_takes_is_not_counted_as_the_gpu_s(self, run):
         result = run(models.left_to_xnnpack(), GPU)

@@ -4,6 +4,7 @@ import shutil
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -163,3 +164,15 @@ def test_a_folder_in_the_model_s_place_is_a_problem_too(model, watch):
     model.unlink()
     model.mkdir()
     assert "cannot copy the model" in watching.next().problem
+
+
+def test_the_working_directory_may_be_deleted_and_made_again(watch, tmp_path, monkeypatch):
+    (folder := tmp_path / "out").mkdir()
+    (folder / "model.tflite").write_bytes(sample("clean"))
+    monkeypatch.chdir(folder)
+    watched = watch(Path("model.tflite"))
+    shutil.rmtree(folder)
+    folder.mkdir()
+    (folder / "model.tflite").write_bytes(sample("refused-op"))
+    saved = watched.next().file
+    assert (saved.path, saved.sha256) == ("model.tflite", sha256(sample("refused-op")))

@@ -108,7 +108,7 @@ class ModelApp:
         for level, text in lines:
             self._phone.log(text, pid=pid, level=level.replace("V", "I"))
         for _ in range(self._inferences if taken else 0):
-            if ended.wait(0.01):
+            if ended.wait(0.01) or self._phone.closed:
                 return
             microseconds = model.infer()
             self._phone.trace_inference(pid, microseconds / 1e6)

@@ -88,7 +88,7 @@ class StandInPhone:
         self.shell = Shell(self, self._folder)
         for name, tool in TOOLS.items():
             self.shell.install(name, tool)
-        self._plugged = False
+        self._plugged = self.closed = False
         self._transport = None
         self._listener = socket.create_server((LOOPBACK, 0))
         self.serial = f"{LOOPBACK}:{self._listener.getsockname()[1]}"
@@ -199,6 +199,14 @@ class StandInPhone:
         """Pull the cable once this many more bytes of data have passed, in either direction."""
         self.cable.bytes_left = byte_count
 
+    def strip(self):
+        """Leave only the tools that litetop cannot do without, in a shell that states no exit status."""
+        self.shell.silence("date", "dumpsys", "grep", "ls", "pkill", "pm", "sha256sum")
+        for tool in ("md5sum", "pidof", "ps"):
+            self.shell.remove(tool)
+        self.shell.states_status = False
+        return self
+
     def authorize(self):
         self.authorized = True
         self._transport.greet()
@@ -213,6 +221,7 @@ class StandInPhone:
         self._boot(uptime=20)
 
     def close(self):
+        self.closed = True
         self.unplug()
         with suppress(OSError):
             self._listener.shutdown(socket.SHUT_RDWR)

@@ -71,6 +71,7 @@ class Shell:
         self.calls = {}
         """The tools that are running, by process id."""
         self.children = set()
+        self.states_status = True
         self._phone, self._root = phone, str(phone.root)
         self._tools = {}
         self._bin = folder / "bin"
@@ -97,6 +98,11 @@ class Shell:
     def remove(self, name):
         (self._bin / name).unlink()
 
+    def silence(self, *names):
+        """They succeed, having done and said nothing."""
+        for name in names:
+            _write_program(self._bin / name, b"#!/bin/sh\n")
+
     def spawn(self, script, cwd=None, **streams):
         process = subprocess.Popen(
             ["/system/bin/sh", "-c", PRELUDE + ANDROID_PATH.sub(self._root, script)],
@@ -113,6 +119,8 @@ class Shell:
         """`packets` is shell v2. `terminal` is the pty of old phones, which turns LF into CRLF."""
         if "/proc/uptime" in script or re.search(r"/proc/\d", script):
             self._phone.refresh_proc()
+        if not self.states_status:
+            script = script.partition("; echo X4EXIT")[0]
         stderr = subprocess.PIPE if packets else subprocess.STDOUT
         process = self.spawn(script, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr)
         channel.on_close = lambda: _signal(process, signal.SIGHUP)
@@ -131,6 +139,7 @@ class Shell:
         self.children.discard(process)
         if errors:
             errors.join()
+        if packets and self.states_status:
             channel.write(struct.pack("<BIB", 3, 1, status if status >= 0 else 128 - status))
 
     def kill_all(self):
