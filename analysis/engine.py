@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..common.text import plural
 from ..parsers.reading import read
-from ..parsers.records import Record
+from ..parsers.records import Record, record_of
 from ..parsers.timings import UserPattern
 from . import notes
 from .jobs import Jobs, is_routine
@@ -53,7 +53,7 @@ class Analysis:
                 self._line = max(self._line, entry.line)
             else:
                 self._line += 1
-                entry = Record(entry[0], self._line, *entry[2:])
+                entry = record_of((entry[0], self._line) + entry[2:])  # noqa: RUF005
             if entry.job is None:
                 self._router.route(entry)
             else:

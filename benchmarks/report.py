@@ -39,7 +39,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         "loop": Program([sys.executable, Path(__file__).with_name("regex_loop.py"), log], int),
         **{name: peer for name, peer in peers.items() if shutil.which(name)},
     }
-    costs = race({name: (program, lines) for name, program in programs.items()}, rounds=1 if quick else 5)
+    costs = race({name: (program, lines) for name, program in programs.items()}, rounds=1 if quick else 11)
     ratios = {name: cost.seconds / costs["loop"].seconds for name, cost in costs.items()}
     yield Row(
         f"`report` on {lines:,} lines ({log.stat().st_size / 1e6:.0f} MB)",

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 from ..analysis.notes import Gap
-from ..parsers.formats.binary import packet_records
+from ..parsers.formats.binary import records_of
 from ..parsers.records import Record
 from .boot import Boot
 from .cursor import Cursor
@@ -46,8 +46,7 @@ class PhoneLog:
             if gap:
                 yield GAP
             for start in range(0, len(fresh), BATCH_ENTRIES):
-                batch = fresh[start : start + BATCH_ENTRIES]
-                yield [record for packet in batch for record in packet_records(packet, offset)]
+                yield records_of(fresh[start : start + BATCH_ENTRIES], offset)
             self._resume_by_time |= bool(fresh)
             arrived = time.monotonic()
             self._only_backlog &= not self._latest or arrived - self._latest[1] < CAUGHT_UP_SECONDS

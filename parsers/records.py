@@ -1,5 +1,7 @@
 """One line of a log, whatever form it arrived in."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 
@@ -21,3 +23,7 @@ class Record(NamedTuple):
     process: str = ""
     job: int | None = None
     """Set on the output of a run that litetop started itself."""
+
+
+record_of: Callable[[tuple[object, ...]], Record] = partial(tuple.__new__, Record)
+"""From all of its fields in order, at half the constructor's cost. For code that sees every line of a flood."""

@@ -21,6 +21,7 @@ _MOST_PID_PATTERNS = 64 - len(_OTHER_MARKERS)
 _STARTS_ENTRY = re.compile(
     rb"(?:\x1b\[[\d;]+m)*(?:(?:\d{4}-)?\d\d-\d\d \d\d:|[VDIWEF][/(]|\[ [\d ]| *\d+\.\d{3,9} +\w+ )"
 ).match
+_NUMBER = re.compile(rb"\d{1,8}").match
 
 
 def _newlines(data: bytes) -> int:
@@ -80,7 +81,8 @@ class Sieve:
         for hit in sorted([at for search in self._searches for _, at, _ in search(block)]):
             if self.is_open or patterns is not self._pid_patterns:
                 break
-            if hit >= offset:
+            # No marker starts with a digit, and a pid's first digits turn up in other numbers too.
+            if hit >= offset and (not (number := _NUMBER(block, hit)) or int(number[0]) in self._pids):
                 start = _entry_start(block, hit, offset)
                 self.line += _newlines(block[offset:start])
                 offset = self._read_entry(block, start, records)

@@ -9,7 +9,7 @@ import webencodings
 
 from ..common.errors import LitetopError
 from .formats import documents, studio_export
-from .formats.binary import PacketSplitter, is_binary_logcat, packet_records
+from .formats.binary import PacketSplitter, is_binary_logcat, records_of
 from .formats.text import MAX_LINE_CHARACTERS, TextParser
 from .records import Record
 from .sieve import Sieve
@@ -61,7 +61,7 @@ def read_records(chunks: Iterable[bytes], *, sieve: bool = True) -> Iterator[lis
 def _binary(chunks: Iterable[bytes]) -> Iterator[list[Record]]:
     splitter = PacketSplitter()
     for chunk in chain(chunks, [b""]):
-        yield [record for packet in splitter.feed(chunk) for record in packet_records(packet)]
+        yield records_of(splitter.feed(chunk))
 
 
 def _text(chunks: Iterable[bytes], sieve: bool) -> Iterator[list[Record]]:

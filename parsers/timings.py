@@ -17,7 +17,7 @@ _MEASURE = re.compile(
     rf"|(?:[(\[_]|\bin )(?P<unit_first>{_UNIT})[)\]]? ?[:=]? *(?P<value_last>{_NUMBER})",
     re.IGNORECASE,
 )
-_PLAIN = re.compile(r"(\D{1,80}[ :=])(\d{1,6}(?:\.\d{1,20})?) ?ms")
+_PLAIN = re.compile(r"(\D{1,80}[ :=])(\d{1,6}(?:\.\d{1,6})?) ?ms")
 _KEYWORD = re.compile(r"infer|invok|invocation|latency|run\(\) time", re.IGNORECASE)
 _NOT_AN_INFERENCE = re.compile(
     r"time ?out|timed out|interval|delay|\bevery\b|\binit|(?<![a-z])load(?:ed|ing)?\b|\bcreat|set ?up|since"
@@ -57,7 +57,7 @@ def read_timings(message: str) -> list[Timing]:
     """Every `inference ... NUMBER UNIT` in the line. Other stages' times are left out."""
     if plain := _PLAIN.fullmatch(message):  # nearly every timing, at a third of the cost
         name = _series_name(plain[1])
-        return [Timing(name, round(float(plain[2]) * 1e3, 3))] if name else []
+        return [Timing(name, float(f"{plain[2]}e3"))] if name else []
     if not _KEYWORD.search(message):
         return []
     timings: list[Timing] = []

@@ -1,13 +1,12 @@
 """Binary logcat (`logcat -B`), header versions 1 to 4."""
 
 import struct
-import time
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from ...common.errors import LitetopError
-from ..records import Record
+from ..records import Record, record_of
 
 _HEADER = struct.Struct("<HHiIII")
 _HEADER_SIZES = (20, 24, 28)
@@ -59,24 +58,27 @@ class PacketSplitter:
             if end > len(data):
                 break
             buffer = data[offset + _HEADER.size] if header_size > _HEADER.size else 0
-            packets.append(Packet(seconds, nanoseconds, pid, tid, data[offset + header_size : end], buffer))
+            fields = (seconds, nanoseconds, pid, tid, data[offset + header_size : end], buffer)
+            packets.append(tuple.__new__(Packet, fields))  # at half the constructor's cost
             offset = end
         self._rest = data[offset:]
         return packets
 
 
-def packet_records(packet: Packet, utc_offset: int = 0) -> Iterator[Record]:
-    """A record for each line of the entry. `utc_offset` is the phone's, in seconds, for the shown clock."""
-    seconds, nanoseconds, pid, tid, payload, _ = packet
-    if not payload or not 2 <= payload[0] <= 7:
-        return  # the events buffer, whose payloads are not text
-    tag, _, message = payload[1:].decode(errors="replace").partition("\0")
-    moment = round(seconds + nanoseconds / 1e9, 6)
-    clock = f"{_time_of_day(seconds + utc_offset)}.{nanoseconds // 1_000_000:03}"
-    for text in message.rstrip("\0\n").split("\n"):
-        yield Record(text, 0, moment, clock, pid, tid, _LEVELS[payload[0]], tag)
+def records_of(packets: Iterable[Packet], utc_offset: int = 0) -> list[Record]:
+    """A record for each line of each entry. `utc_offset` is the phone's, in seconds, for the shown clock."""
+    records = []
+    for seconds, nanoseconds, pid, tid, payload, _ in packets:
+        if not payload or not 2 <= payload[0] <= 7:
+            continue  # the events buffer, whose payloads are not text
+        tag, _, message = payload[1:].decode("utf-8", "replace").partition("\0")
+        moment, level = seconds + nanoseconds // 1000 / 1e6, _LEVELS[payload[0]]
+        clock = _clock(seconds + utc_offset, nanoseconds // 1_000_000)
+        for text in message.rstrip("\0\n").split("\n"):
+            records.append(record_of((text, 0, moment, clock, pid, tid, level, tag, "", None)))
+    return records
 
 
 @lru_cache(maxsize=16)
-def _time_of_day(seconds: int) -> str:
-    return time.strftime("%H:%M:%S", time.gmtime(seconds % 86_400))
+def _clock(seconds: int, milliseconds: int) -> str:
+    return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{milliseconds:03}"

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from ..records import Record
+from ..records import Record, record_of
 from .headers import FORMS, read_second, studio_columns
 
 MAX_LINE_CHARACTERS = 16_384
@@ -62,8 +62,8 @@ class TextParser:
         if moment is not None:
             moment += float(fraction)
         self.had_header, self._after_blank, self._above_form = True, False, "threadtime"
-        self._above = Record(
-            message, line, moment, clock + fraction, int(pid), int(tid), level, tag, "", self._job
+        self._above = record_of(
+            (message, line, moment, clock + fraction, int(pid), int(tid), level, tag, "", self._job)
         )
         return self._above if message else None
 
