@@ -20,7 +20,7 @@ from ..widgets.timeline import TimelineRow
 from .dashboard import Dashboard
 from .dialogs import Prompt, typed_path
 
-POLL_SECONDS = 0.08
+POLL_SECONDS = 0.07
 SEEK_STEPS = 20
 """Presses of a seek key from one end of a recording to the other."""
 
