@@ -21,7 +21,6 @@ Kept = LogLine | Note
 """Fed again, with or without the `app` lines, these give the same report."""
 
 MAX_MARKS = 1_000
-MAX_PATTERNS = 50
 
 
 class Analysis:
@@ -126,7 +125,7 @@ class Analysis:
     def _setup(self, setup: notes.Setup) -> None:
         """A recording's own setup comes after that of the command which opens it, and adds to it."""
         known = self._state.setup
-        patterns = tuple(dict.fromkeys(known.timing_patterns + setup.timing_patterns))[:MAX_PATTERNS]
+        patterns = tuple(dict.fromkeys(known.timing_patterns + setup.timing_patterns))
         self._router.package = known.package or setup.package
         self._router.patterns = [UserPattern(pattern) for pattern in patterns]
         self._set(setup=notes.Setup(self._router.package, patterns, setup.command or known.command))

@@ -10,6 +10,8 @@ from .consent import confirm_command
 from .settings_file import read_settings_file
 
 FILE_NAME = "litetop.toml"
+MAX_PATTERNS = 50
+"""Half of what a recording may hold, so that a bundle has room for the recording's and the reader's."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ def load_settings(**flags: Any) -> Settings:
         keys = values.get("keys", {}) | layer.get("keys", {})
         values |= layer | {"timing_patterns": tuple(dict.fromkeys(patterns)), "keys": keys}
     values.pop("run", None)
+    if (count := len(values["timing_patterns"])) > MAX_PATTERNS:
+        raise LitetopError(f"there are {count} timing patterns, and the limit is {MAX_PATTERNS}")
     return Settings(**values)
 
 

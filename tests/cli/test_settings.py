@@ -68,6 +68,13 @@ def test_flags_win_over_the_project_and_the_project_over_the_user():
     assert (run.on, run.threads, run.runs) == ("app", 1, 9)
 
 
+def test_too_many_patterns_are_refused_rather_than_dropped():
+    patterns = tuple(f"step{number} (?P<ms>\\d+)" for number in range(51))
+    assert load_settings(timing_patterns=patterns[:50]).timing_patterns == patterns[:50]
+    with pytest.raises(LitetopError, match="51 timing patterns, and the limit is 50"):
+        load_settings(timing_patterns=patterns)
+
+
 def test_patterns_add_up_with_the_flags_first():
     write("timing-patterns = ['took (?P<ms>\\d+)']")
     assert load_settings(timing_patterns=("a (?P<ms>1)",)).timing_patterns == (
