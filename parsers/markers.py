@@ -19,7 +19,7 @@ MARKERS = (
     "RegisterAcc", "Some ops", "Flatbuffer", "ByteBuffer", "pcode '", "_code out", "stom op", "Model provided",
     "Internal error", "Unable to create", "mpiled model", "Calculator::", "Package req", "Log param", "(MB)",
     "Initialized s", "Running bench", "Profiling Info", "Warmup (", "nference", "run() time",
-    "Unsatisfied", "libedgetpu", ".genai.",
+    "Unsatisfied", "libedgetpu", ".genai.", "when initializing",
     # What Android says about a process.
     "Start proc", "PROCESS", "(pid ", "Killing", "PID: ", "Fatal signal", ">>> ",
 )  # fmt: skip

@@ -58,6 +58,14 @@ ENTRIES = (
         GUIDE + "performance/delegates.md",
     ),
     Entry(
+        "task-plugin-missing", "error", "delegate",
+        "The Task library has no plugin for the {name|chosen} delegate",
+        "The Task library reaches a delegate through a plugin, and this one is not in the app.",
+        "Link the plugin, at the Task library's version. For the GPU:\n"
+        '    implementation("org.tensorflow:tensorflow-lite-gpu-delegate-plugin:VERSION")',
+        GUIDE + "android/delegates/gpu_task.md",
+    ),
+    Entry(
         "delegate-library", "error", "delegate",
         "The delegate in {library|an external library} could not be loaded",
         "The library is missing, was built for another runtime, or found no device.",

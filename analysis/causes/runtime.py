@@ -70,6 +70,15 @@ ENTRIES = (
         _INFERENCE,
     ),
     Entry(
+        "runtime-not-linked", "error", "load",
+        "The app does not include the TFLite runtime that it asks for",
+        "The API artifact is in the app, but not the runtime that setRuntime chose, or R8 removed its factory.",
+        "Add the bundled runtime, or that of Play services for FROM_SYSTEM_ONLY:\n"
+        '    implementation("com.google.ai.edge.litert:litert:VERSION")\n'
+        '    implementation("com.google.android.gms:play-services-tflite-java:VERSION")',
+        GUIDE + "android/play_services.md",
+    ),
+    Entry(
         "play-services-runtime-missing", "error", "load",
         "Play services has no TFLite runtime on this device",
         "The module is downloaded on first use, and not at all where Play services is absent or out of date.",

@@ -46,9 +46,10 @@ MESSAGES = (
         keys=("Hexagon", "libhexagon"),
     ),
     Message(
-        r"hexagon_nn_\w+ failed",
+        r"(?:hexagon_nn_\w+ failed|Hexagon interface not available)",
         failure("Hexagon", Stage.INIT),
         "hexagon_nn_config failed. Error: -1",
+        keys=("hexagon_nn_", "Hexagon interface"),
         generic=True,
     ),
     Message(r"Loaded QNN Delegate", always(Created("QNN")), "Loaded QNN Delegate, API version=0.24.0"),
@@ -74,6 +75,22 @@ MESSAGES = (
         lambda hit: symptom("delegate-library", hit.word("library"), fails_at=Stage.INIT)(hit),
         "ValueError: Failed to load delegate from libedgetpu.so.1",
         keys=("delegate from", "OSError:"),
+    ),
+    Message(
+        r"Failed to load stable ABI delegate(?: from stable ABI delegate binary \((?P<library>[^)]{1,300}))?",
+        symptom("delegate-library", "STABLE_DELEGATE", fails_at=Stage.INIT),
+        "Failed to load stable ABI delegate from stable ABI delegate binary (/data/local/tmp/libx.so).",
+    ),
+    Message(
+        r"Couldn't load NNAPI support library from path",
+        failure("NNAPI", Stage.INIT),
+        "Couldn't load NNAPI support library from path: /data/local/tmp/libnnapi_sl.so",
+    ),
+    Message(
+        r"CoreML acceleration is unsupported on this platform",
+        failure("COREML", Stage.INIT),
+        "CoreML acceleration is unsupported on this platform.",
+        generic=True,
     ),
     Message(
         r"(?:\b(?P<name>Vx|Ethosu) delegate: \w+ set to|Created TfLite (?P<other>\w+) delegate)",

@@ -6,6 +6,13 @@ from .table import COUNT, Hit, Message, always, failure, symptom
 
 GPU = "GPU"
 _KERNEL = r"(?:TfLite)?(?:Gpu|Gl|Metal)Delegate"
+_STEPS = {
+    "Init": Stage.INIT,
+    "Prepare": Stage.PREPARE,
+    "Invoke": Stage.INVOKE,
+    "CopyFromBufferHandle": Stage.INVOKE,
+    "CopyToBufferHandle": Stage.INVOKE,
+}
 _BUILTIN = "|".join(op for op in BUILTIN_OPS if op not in ("CUSTOM", "DELEGATE"))
 
 
@@ -86,7 +93,7 @@ MESSAGES = (
             f"TfLiteGpuDelegate {step}: [GL_INVALID_VALUE]",
             keys=(f"Delegate {step}",),
         )
-        for step, stage in (("Init", Stage.INIT), ("Prepare", Stage.PREPARE), ("Invoke", Stage.INVOKE))
+        for step, stage in _STEPS.items()
     ),
     Message(r"Loaded OpenCL library with", always(Mention()), "Loaded OpenCL library with dlopen."),
     Message(

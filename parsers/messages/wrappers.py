@@ -1,4 +1,4 @@
-"""Exceptions from Java, Kotlin and Dart, and from Play services and MediaPipe."""
+"""Exceptions from Java, Kotlin and Dart, and from Play services, the Task library and MediaPipe."""
 
 import re
 
@@ -61,6 +61,28 @@ MESSAGES = (
         r"ModifyGraphWithDelegate\(\) failed for delegate '(?P<name>\w+)'",
         lambda hit: Failure(hit.word("name"), Stage.REPORTED, hit.text, echo=True),
         "ModifyGraphWithDelegate() failed for delegate 'GPU'.",
+    ),
+    Message(
+        r"Error occurred when initializing (?:Bert ?\w+|\w+(?:Classifier|Detector|Searcher|Segmenter)):"
+        r"(?! ModifyGraphWithDelegate)",  # which only echoes a delegate's failure
+        lambda hit: Thrown("create", hit.match.string[hit.match.start() :]),
+        "java.lang.IllegalArgumentException: Error occurred when initializing ObjectDetector: No metadata",
+    ),
+    Message(
+        r"Could not create (?P<name>\w+) plugin\. Have you linked in",
+        lambda hit: symptom("task-plugin-missing", hit.word("name"), fails_at=Stage.INIT)(hit),
+        "Could not create Gpu plugin. Have you linked in the Gpu_plugin target?",
+        generic=True,
+    ),
+    Message(
+        r"Couldn't find TensorFlow Lite runtime",
+        symptom("runtime-not-linked"),
+        "java.lang.IllegalStateException: Couldn't find TensorFlow Lite runtime's InterpreterFactoryImpl class",
+    ),
+    Message(
+        r"Service \"kGpuService\", required by node \S{0,400}[iI]nference.{0,1000}",
+        symptom("runtime-exception"),
+        'Service "kGpuService", required by node inferencecalculator, was not provided and cannot be created',
     ),
     Message(
         rf"Failed to (?:(?:initialize|create) (?:engine|session)|call native\w+):(?=.{{0,200}}(?:{_GPU_REASON}))",

@@ -6,6 +6,7 @@ from tests.logs import cause_ids, outcomes, replacing, snapshot_of, xnnpack
 
 APPLY = "java.lang.IllegalArgumentException: Internal error: Failed to apply delegate:"
 RUN = "java.lang.IllegalArgumentException: Internal error: Failed to run on the given Interpreter:"
+TASK = "java.lang.IllegalArgumentException: Error occurred when initializing ImageClassifier:"
 DYNAMIC = (
     "Attempting to use a delegate that only supports static-sized tensors with a graph that has "
     "dynamic-sized tensors"
@@ -362,6 +363,34 @@ STORIES = {
     INFO: Vx delegate: allowed_builtin_code set to 0.
     ERROR: Node number 31 (Vx Delegate) failed to invoke.
     """, "other:failed", ["delegate-failed"]),
+    "the Task library without its GPU plugin": (f"""
+    {TASK} Could not create Gpu plugin. Have you linked in the Gpu_plugin target?
+    """, "gpu:failed", ["task-plugin-missing"]),
+    "the Task library quotes a delegate's failure": (f"""
+    E/tflite: TfLiteGpuDelegate Init: Batch size mismatch, expected 1 but got 2
+    E/Loader: {TASK} ModifyGraphWithDelegate() failed for delegate 'GPU'.
+    """, "gpu:failed", ["batch-mismatch"]),
+    "the Task library quotes the model's fault": (f"""
+    {TASK} The model is not a valid Flatbuffer buffer
+    """, "-", ["model-invalid"]),
+    "the Task library refuses a model for its own reasons": (f"""
+    {TASK} The input has no normalization in its metadata.
+    """, "-", ["runtime-exception"]),
+    "another library's error in the Task library's words": ("""
+    E/Camera: Error occurred when initializing CameraX: no lens
+    """, "", []),
+    "the API without a runtime": ("""
+    java.lang.IllegalStateException: Couldn't find TensorFlow Lite runtime's InterpreterFactoryImpl class
+    """, "-", ["runtime-not-linked"]),
+    "MediaPipe has no GPU for its inference": ("""
+    INTERNAL: Service "kGpuService", required by node pose__inferencecalculator, was not provided and cannot be created: no display
+    """, "-", ["runtime-exception"]),
+    "a stable delegate's library does not load": ("""
+    ERROR: Failed to load stable ABI delegate from stable ABI delegate binary (/data/local/tmp/libx.so).
+    """, "other:failed", ["delegate-library"]),
+    "the GPU's output cannot be read back": ("""
+    ERROR: TfLiteGpuDelegate CopyFromBufferHandle: the buffer is gone
+    """, "gpu:failed", ["delegate-failed"]),
 }  # fmt: skip
 
 
