@@ -13,14 +13,14 @@ from ..common.errors import LitetopError
 
 Need = Literal[
     "panels", "runs", "choice", "stream", "processes", "loop", "demo", "phone", "model", "history",
-    "recorder", "replay",
+    "recorder", "replay", "screen",
 ]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Action:
     name: str
-    """In `[keys]` of litetop.toml. The dashboard's method is `action_<name>`, unless `call` names another."""
+    """In `[keys]` of litetop.toml. The screen's method is `action_<name>`, unless `call` names another."""
     keys: str
     help: str
     needs: Need | None = None
@@ -35,33 +35,21 @@ class Action:
 
     @property
     def binding(self) -> Binding:
-        """With priority the dashboard's keys act in order, so that `/` and the text after it can come at once."""
-        on_dashboard = self.needs is not None
-        return Binding(
-            self.keys, self.target, self.label, not on_dashboard, priority=on_dashboard, id=self.name
-        )
+        """With priority a screen's keys act in order, so that `/` and the text after it can come at once."""
+        on_screen = self.needs is not None
+        return Binding(self.keys, self.target, self.label, not on_screen, priority=on_screen, id=self.name)
 
 
-GROUPS: dict[str, tuple[Action, ...]] = {
-    "Panels": (
-        Action("delegates", "1", "Go to Delegates", "panels", call="go_to('delegates')"),
-        Action("latency", "2", "Go to Latency", "panels", call="go_to('latency')"),
-        Action("why", "3", "Go to Why", "panels", call="go_to('why')"),
-        Action("runs", "4", "Go to Runs", "panels", call="go_to('runs')"),
-        Action("log", "5", "Go to Log", "panels", call="go_to('log')"),
-        Action("zoom", "z", "Zoom the panel in or out", "panels", "zoom"),
-        Action("copy", "c", "Copy the panel's text", "panels", "copy"),
-        Action("back", "escape", "Leave the search, zoom or chosen run", "panels"),
-        Action("pause", "space", "Pause or resume", "stream", "pause"),
-        Action("search", "/", "Search the log", "panels", "search"),
-        Action("all_lines", "a", "Show all of the app's lines, or fewer", "panels", "all lines"),
-    ),
-    "Runs": (
-        Action("older", "[", "Show the run before", "runs", call="step_run(-1)"),
-        Action("newer", "]", "Show the run after", "runs", call="step_run(1)"),
-        Action("follow", "f", "Follow the newest run and line", "choice", "follow"),
-        Action("pin", "B", "Pin or unpin this run as the baseline", "runs", "baseline"),
-        Action("process", "p", "Switch process", "processes", "process"),
+# What is special to a source comes first, since a small terminal shows only the top of the help.
+DASHBOARD_GROUPS: dict[str, tuple[Action, ...]] = {
+    "Replay": (
+        Action("rewind", "comma", "Seek back", "replay", "back", call="seek(-1)"),
+        Action("forward", ".", "Seek forward", "replay", "forward", call="seek(1)"),
+        Action("slower", "-", "Play slower", "replay", call="change_speed(-1)"),
+        Action("faster", "+,=", "Play faster", "replay", "faster", call="change_speed(1)"),
+        Action("next_failure", "F", "Jump to the next failure", "replay", "failure", call="jump('failure')"),
+        Action("next_run", "N", "Jump to the next run", "replay", "run", call="jump('run')"),
+        Action("next_bookmark", "K", "Jump to the next bookmark", "replay", call="jump('bookmark')"),
     ),
     "Model and phone": (
         Action("variant", "v", "Rewrite the demo's model", "demo", "change model"),
@@ -77,32 +65,65 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("record", "R", "Start or stop recording to a file", "recorder", "record"),
         Action("bookmark", "k", "Add a bookmark with a note", "recorder", "bookmark"),
     ),
-    "Replay": (
-        Action("rewind", "comma", "Seek back", "replay", "back", call="seek(-1)"),
-        Action("forward", ".", "Seek forward", "replay", "forward", call="seek(1)"),
-        Action("slower", "-", "Play slower", "replay", call="change_speed(-1)"),
-        Action("faster", "+,=", "Play faster", "replay", "faster", call="change_speed(1)"),
-        Action("next_failure", "F", "Jump to the next failure", "replay", "failure", call="jump('failure')"),
-        Action("next_run", "N", "Jump to the next run", "replay", "run", call="jump('run')"),
-        Action("next_bookmark", "K", "Jump to the next bookmark", "replay", call="jump('bookmark')"),
+    "Panels": (
+        Action("zoom", "z", "Zoom the panel in or out", "panels", "zoom"),
+        Action("copy", "c", "Copy the panel's text", "panels", "copy"),
+        Action("back", "escape", "Leave the search, zoom or chosen run", "panels"),
+        Action("pause", "space", "Pause or resume", "stream", "pause"),
+        Action("search", "/", "Search the log", "panels", "search"),
+        Action("all_lines", "a", "Show all of the app's lines, or fewer", "panels", "all lines"),
+        Action("delegates", "1", "Go to Delegates", "panels", call="go_to('delegates')"),
+        Action("latency", "2", "Go to Latency", "panels", call="go_to('latency')"),
+        Action("why", "3", "Go to Why", "panels", call="go_to('why')"),
+        Action("runs", "4", "Go to Runs", "panels", call="go_to('runs')"),
+        Action("log", "5", "Go to Log", "panels", call="go_to('log')"),
     ),
-    "Everywhere": (
-        Action("help", "?", "Show the keys", label="help"),
-        Action("palette", "ctrl+p", "Search the commands", label="commands", call="command_palette"),
-        Action("theme", "t", "Choose a theme", label="theme"),
-        Action("quit", "q", "Quit", label="quit"),
+    "Runs": (
+        Action("older", "[", "Show the run before", "runs", call="step_run(-1)"),
+        Action("newer", "]", "Show the run after", "runs", call="step_run(1)"),
+        Action("follow", "f", "Follow the newest run and line", "choice", "follow"),
+        Action("pin", "B", "Pin or unpin this run as the baseline", "runs", "baseline"),
+        Action("process", "p", "Switch process", "processes", "process"),
     ),
 }
-ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
-NEED_OF_METHOD = {(action.call or name).partition("(")[0]: action.needs for name, action in ACTIONS.items()}
+EVERYWHERE = (
+    Action("help", "?", "Show the keys", label="help"),
+    Action("palette", "ctrl+p", "Search the commands", label="commands", call="command_palette"),
+    Action("theme", "t", "Choose a theme", label="theme"),
+    Action("quit", "q", "Quit", label="quit"),
+)
+DASHBOARD = {action.name: action for group in DASHBOARD_GROUPS.values() for action in group}
+NEED_OF_METHOD = {(action.call or name).partition("(")[0]: action.needs for name, action in DASHBOARD.items()}
 
-FIXED_KEYS = {
-    "tab": "Go to the next panel",
-    "↑ ↓": "Choose a cause, run or series, or scroll",
-    "← →": "Scroll long log lines",
-    "pgup pgdn": "Scroll by a page (also home, end)",
-    "enter": "Show a cause's evidence, or a run's lines",
+
+def _shared(name: str, help: str, label: str = "") -> Action:
+    """One of the dashboard's actions on another screen, where it has the same keys."""
+    return Action(name, DASHBOARD[name].keys, help, "screen", label)
+
+
+MODEL_SCREEN = (
+    Action("show_opencl", "1", "Show the classic GPU on OpenCL", "screen", call="choose(0)"),
+    Action("show_opengl", "2", "Show the classic GPU on OpenGL", "screen", call="choose(1)"),
+    Action("show_litert", "3", "Show the LiteRT GPU", "screen", call="choose(2)"),
+    Action("show_logged", "4", "Show what the last run logged", "screen", call="choose(3)"),
+    Action("next_obstacle", "n", "Go to the next refused or failing node", "screen", "next obstacle"),
+    _shared("search", "Search the nodes", "search"),
+    _shared("zoom", "Zoom the panel in or out", "zoom"),
+    _shared("copy", "Copy the panel's text", "copy"),
+    _shared("back", "Leave the search, zoom or screen", "back"),
+    _shared("model", "Go back to the dashboard"),
+)
+DEVICE_SCREEN = (
+    Action("check_again", "r", "Check the phone again", "screen", "check again"),
+    _shared("copy", "Copy the lines of the first fix", "copy the fix"),
+    _shared("zoom", "Zoom the panel in or out", "zoom"),
+    _shared("back", "Leave the zoom or screen", "back"),
+    _shared("device", "Go back to the dashboard"),
+)
+ACTIONS = {
+    action.name: action for action in (*MODEL_SCREEN, *DEVICE_SCREEN, *DASHBOARD.values(), *EVERYWHERE)
 }
+
 _RESERVED = (
     "tab", "shift+tab", "up", "down", "left", "right", "pageup", "pagedown", "home", "end", "enter", "ctrl+c",
     "ctrl+q",
@@ -122,14 +143,8 @@ def keys_in_force(remapped: Mapping[str, str]) -> dict[str, str]:
             nearest = get_close_matches(name, ACTIONS, n=1, cutoff=0)[0]
             raise LitetopError(f"[keys] has no action {name!r}. Did you mean {nearest!r}?")
     keys = {name: remapped.get(name, action.keys) for name, action in ACTIONS.items()}
-    owners: dict[str, str] = dict.fromkeys(_RESERVED, "litetop itself")
-    for name, listed in keys.items():
-        for key in map(str.strip, listed.split(",")):
-            if not _is_key(key):
-                raise LitetopError(f"[keys] {name}: {key!r} is not a key. Try r, R, f5, ctrl+r or comma.")
-            owner = owners.setdefault(_PUNCTUATION.get(key, key), name)
-            if owner != name:
-                raise LitetopError(f"[keys] gives {key!r} to both {owner} and {name}. Move one of them.")
+    for screen in (DASHBOARD.values(), MODEL_SCREEN, DEVICE_SCREEN):
+        _refuse_clashes({action.name: keys[action.name] for action in (*screen, *EVERYWHERE)})
     return keys
 
 
@@ -137,6 +152,18 @@ def key_label(keys: str) -> str:
     """The first of the keys, as people write it."""
     key = keys.split(",")[0].strip()
     return key if len(key) == 1 else format_key(key).replace("ctrl+", "^")
+
+
+def _refuse_clashes(keys: Mapping[str, str]) -> None:
+    owners: dict[str, str] = dict.fromkeys(_RESERVED, "litetop itself")
+    for name, listed in keys.items():
+        for key in map(str.strip, listed.split(",")):
+            if not _is_key(key):
+                raise LitetopError(f"[keys] {name}: {key!r} is not a key. Try r, R, f5, ctrl+r or comma.")
+            owner = owners.setdefault(_PUNCTUATION.get(key, key), name)
+            if owner != name:
+                both = " and ".join(sorted((owner, name)))
+                raise LitetopError(f"[keys] gives {key!r} to both {both}. Move one of them.")
 
 
 def _is_key(key: str) -> bool:

@@ -1,16 +1,15 @@
 """The app: the dashboard, and the keys that work on every screen."""
 
-from collections.abc import Iterable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
-from textual.app import SystemCommand
 from textual.binding import Binding
-from textual.screen import Screen
 
-from .actions import ACTIONS, key_label, keys_in_force
+from .actions import EVERYWHERE, keys_in_force
 from .controls import Controls
+from .palette import ActionProvider
 from .screens.dialogs import Picker
 from .screens.help import HelpScreen
+from .screens.keyed import KeyedScreen
 from .screens.live import LiveDashboard
 from .text import line
 from .theming import ThemedApp
@@ -19,8 +18,9 @@ from .theming import ThemedApp
 class LitetopApp(ThemedApp):
     TITLE = "litetop"
     CSS_PATH = "app.tcss"
+    COMMANDS = {ActionProvider}
     BINDINGS = [
-        *(action.binding for action in ACTIONS.values() if not action.needs),
+        *(action.binding for action in EVERYWHERE),
         Binding("ctrl+c", "quit", show=False, priority=True),
     ]
 
@@ -43,15 +43,9 @@ class LitetopApp(ThemedApp):
         self.set_keymap(self._remapped)
         self.push_screen(self.dashboard)
 
-    def get_system_commands(self, screen: Screen) -> Iterable[SystemCommand]:
-        for name in self._applying(screen):
-            if name != "palette":
-                action = ACTIONS[name]
-                run = partial(self.run_action, action.target)
-                yield SystemCommand(action.help, f"Key: {key_label(self._keys[name])}", run)
-
     def action_help(self) -> None:
-        self.push_screen(HelpScreen(self._keys, self._applying(self.screen)))
+        if isinstance(self.screen, KeyedScreen):
+            self.push_screen(HelpScreen(self.screen))
 
     def action_theme(self) -> None:
         names = list(self.available_themes)
@@ -61,7 +55,3 @@ class LitetopApp(ThemedApp):
                 self.choose_theme(names[index])
 
         self.push_screen(Picker("Theme", [line(name) for name in names], names.index(self.theme)), chosen)
-
-    def _applying(self, screen: Screen) -> list[str]:
-        on_dashboard = screen is self.dashboard
-        return [name for name in self.dashboard.view.keys if on_dashboard or not ACTIONS[name].needs]

@@ -14,7 +14,7 @@ from textual.notifications import SeverityLevel
 from textual.theme import Theme
 
 from ..common.errors import LitetopError
-from ..common.text import printable
+from ..common.text import plural, printable
 from ..themes import palettes
 from ..themes.glyphs import plain
 
@@ -30,6 +30,11 @@ def tell(app: App, text: str, severity: SeverityLevel = "information") -> None:
     """A toast whose text is never read as markup."""
     seconds = 4 if severity == "information" else 10
     app.notify(printable(text), severity=severity, timeout=seconds, markup=False)
+
+
+def copy(app: App, text: str) -> None:
+    app.copy_to_clipboard(text)
+    tell(app, f"Copied {plural(len(text.splitlines()), 'line')}.")
 
 
 def textual_theme(palette: palettes.Palette) -> Theme:

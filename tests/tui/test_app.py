@@ -9,10 +9,12 @@ import pytest
 from litetop.analysis.notes import Bookmark, DeviceFacts, Link, Notice, Progress, Setup
 from litetop.common.errors import LitetopError
 from litetop.themes.palettes import user_theme_folder
-from litetop.tui.actions import ACTIONS, key_label, keys_in_force
+from litetop.tui.actions import DASHBOARD, DEVICE_SCREEN, EVERYWHERE, MODEL_SCREEN, key_label, keys_in_force
 from litetop.tui.app import LitetopApp
 from litetop.tui.controls import Controls
+from litetop.tui.screens.device import DeviceScreen
 from litetop.tui.screens.live import LiveDashboard
+from litetop.tui.screens.model import ModelScreen
 from tests.tui.driving import SMALL, dashboard
 from tests.tui.stories import ALL_ON_GPU, NO_SHADER
 
@@ -20,20 +22,30 @@ HOSTILE = "[/b][@click=app.quit]$x\x1b[2J"
 AS_SHOWN = "[/b][@click=app.quit]$x\ufffd[2J"
 
 
-def test_every_action_has_a_method_and_a_row_in_the_manual():
+@pytest.mark.parametrize(
+    ("owner", "actions"),
+    [
+        (LitetopApp, EVERYWHERE),
+        (LiveDashboard, DASHBOARD.values()),
+        (ModelScreen, MODEL_SCREEN),
+        (DeviceScreen, DEVICE_SCREEN),
+    ],
+)
+def test_every_action_has_a_method_and_a_row_in_the_manual(owner, actions):
     manual = (Path(__file__).parents[2] / "docs" / "keys.md").read_text("utf-8")
-    for name, action in ACTIONS.items():
-        method = f"action_{(action.call or name).partition('(')[0]}"
-        assert hasattr(LiveDashboard if action.needs else LitetopApp, method)
-        assert re.search(rf"\| `{re.escape(key_label(action.keys))}`.*\| `{name}` \|", manual), name
+    for action in actions:
+        assert hasattr(owner, f"action_{(action.call or action.name).partition('(')[0]}")
+        assert re.search(rf"\| `{re.escape(key_label(action.keys))}`.*\| `{action.name}` \|", manual)
 
 
 @pytest.mark.parametrize(
     ("keys", "reason"),
     [
         ({"re-run": "x"}, "Did you mean 'rerun'"),
-        ({"rerun": "z"}, "to both zoom and rerun"),
-        ({"rerun": "slash"}, "to both search and rerun"),
+        ({"rerun": "z"}, "to both rerun and zoom"),
+        ({"zoom": "n"}, "to both next_obstacle and zoom"),
+        ({"check_again": "q"}, "to both check_again and quit"),
+        ({"rerun": "slash"}, "to both rerun and search"),
         ({"rerun": "enter"}, "to both litetop itself and rerun"),
         ({"rerun": "cntrl+r"}, "is not a key"),
         ({"rerun": ""}, "is not a key"),
@@ -52,18 +64,34 @@ async def test_remapped_keys_work_and_are_the_ones_shown(session, story):
         await user.sees_no("Latency")
         await user.press("f5", "h")
         await user.until(lambda: re.search("a f5 +Zoom", user.text))
+        await user.press("h")
+        await user.sees_no("Keys")
+
+
+async def test_the_footer_says_what_a_key_would_do_now(session, story):
+    story.attach()
+    story.launch()
+    async with dashboard(session, SMALL) as user:
+        await user.sees("space pause")
+        await user.press("space")
+        await user.sees("space resume")
+        await user.press("/")
+        await user.sees("enter keep the search  esc clear it")
+        assert "quit" not in user.text
+        await user.press("escape")
+        await user.sees("q quit")
 
 
 async def test_the_palette_offers_only_what_applies_and_runs_it(session, story):
     story.launch()
     async with dashboard(session) as user:
         await user.caught_up()
-        offered = {command.title for command in user.app.get_system_commands(user.app.screen)}
-        assert ACTIONS["zoom"].help in offered
-        assert offered.isdisjoint(ACTIONS[name].help for name in ("rerun", "rewind", "trace", "process"))
-        await user.press("r", "ctrl+p", *"zoom")
-        await user.sees("Key: z")
-        await user.sees_no("Key: q")
+        await user.press("r", "ctrl+p")
+        await user.sees("z  Zoom", "q  Quit")
+        assert not any(DASHBOARD[name].help in user.text for name in ("rerun", "rewind", "trace", "process"))
+        await user.press(*"zoom")
+        await user.sees_no("q  Quit")
+        await user.sees("z  Zoom")
         await user.press("enter")
         await user.sees_no("Latency")
 

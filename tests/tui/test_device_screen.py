@@ -28,6 +28,22 @@ async def test_the_conclusion_and_the_fix_are_on_the_first_screen(session, sourc
         await driver.sees("Partly on GPU")
 
 
+async def test_its_keys_can_be_remapped_and_a_zoom_shows_one_panel(standin, session, source):
+    async with dashboard(session, SMALL, phone=source, keys={"check_again": "f5", "copy": "y"}) as driver:
+        await driver.sees("Partly on GPU")
+        await driver.press("d")
+        await driver.sees("does not declare", "f5 check again", "y copy the fix")
+        standin.properties["ro.product.model"] = "Renamed"
+        await driver.press("y", "f5", "z")
+        await driver.sees("Google Renamed")
+        await driver.sees_no("What to do")
+        assert driver.app.clipboard.startswith("<uses-native-library")
+        await driver.press("escape")
+        await driver.sees("What to do", "Checks")
+        await driver.press("?")
+        await driver.sees("f5  Check the phone again")
+
+
 async def test_it_checks_again_on_request_and_after_a_reinstall(standin, session, source):
     async with dashboard(session, phone=source) as driver:
         await driver.sees("Partly on GPU")

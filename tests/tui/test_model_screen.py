@@ -55,6 +55,28 @@ async def test_keys_choose_the_target_and_find_obstacles(session):
         await driver.sees("gl-shader-missing", "↑ 1 LESS")
 
 
+async def test_its_keys_can_be_remapped_and_the_footer_help_and_palette_show_them(session):
+    keys = {"show_opengl": "g", "next_obstacle": "r", "model": "M", "search": "f3"}
+    async with dashboard(session, SMALL, model=saved(around(models.masked)), keys=keys) as driver:
+        await driver.caught_up()
+        await driver.press("M")
+        await driver.sees("g Classic GPU on OpenGL", "r next obstacle", "f3 search", "? help")
+        await driver.press("2", "n", "/", "m")
+        await driver.sees("▸ 1 Classic", "↑ 0 ")
+        await driver.press("g", "r", "c")
+        await driver.sees("▸ g Classic", "↑ 1 LESS")
+        assert "LESS" in driver.app.clipboard
+        await driver.press("?")
+        await driver.sees("g  Show the classic GPU on OpenGL", "f3  Search the nodes")
+        await driver.press("escape", "ctrl+p", *"litert")
+        await driver.sees_no("Show the classic GPU on OpenCL")
+        await driver.sees("3  Show the LiteRT GPU")
+        await driver.press("enter")
+        await driver.sees("▸ 3 LiteRT")
+        await driver.press("M")
+        await driver.sees("Delegates")
+
+
 async def test_the_log_wins_and_the_difference_is_shown(session):
     lines = (
         "Initialized OpenCL-based API.",

@@ -37,7 +37,7 @@ class Option(Checkbox):
 class BugReportScreen(Dialog[None]):
     CSS_PATH = "bug_report.tcss"
     AUTO_FOCUS = "#preview"
-    BINDINGS = [Binding("enter", "save", show=False), Binding("c", "copy", show=False)]
+    BINDINGS = [Binding("enter", "save", show=False), Binding("c", "copy", show=False, id="copy")]
 
     def __init__(self, controls: Controls, view: View) -> None:
         super().__init__()
@@ -47,7 +47,8 @@ class BugReportScreen(Dialog[None]):
         self._saving = False
 
     def compose(self) -> ComposeResult:
-        with self.box("Bug report", ("enter", "save the zip"), ("c", "copy report.md"), ("tab", "options")):
+        keys = ("enter", "save"), (self._view.keys["copy"], "copy report.md"), ("tab space", "options")
+        with self.box("Bug report", *keys):
             yield Static(id="summary")
             with VerticalScroll(id="preview") as preview:
                 preview.border_title = "report.md"

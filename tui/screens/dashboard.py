@@ -9,19 +9,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Input
 
 from ...analysis.snapshot import Process, Snapshot
 from ...common.text import plural
 from ...parsers.records import Record
-from ..actions import ACTIONS, NEED_OF_METHOD, Need, key_label
+from ..actions import ACTIONS, DASHBOARD, DASHBOARD_GROUPS, NEED_OF_METHOD, Need
 from ..text import dotted, line, muted
-from ..theming import tell
+from ..theming import copy, tell
 from ..view import Choice, View, distinct_processes, runs_of, same_process, view_of
 from ..widgets.bar import Bar
 from ..widgets.delegates import DelegatesPanel
-from ..widgets.footer import Footer
 from ..widgets.header import Header
 from ..widgets.latency import LatencyPanel
 from ..widgets.link_card import LINK_TITLES, LinkCard
@@ -34,28 +32,40 @@ from ..widgets.timeline import TimelineRow
 from ..widgets.verdict import Verdict
 from ..widgets.why import WhyPanel
 from .dialogs import Picker
+from .keyed import KeyedScreen
 
 SMALLEST_GRID = (60, 18)
 """Below this many columns or rows, one panel is shown at a time."""
+BY_USEFULNESS = (
+    "follow", "variant", "rerun", "model", "pause", "rewind", "forward", "next_failure", "bug_report",
+    "zoom", "device", "search", "process", "all_lines", "sweep", "profile", "pin", "next_run", "faster",
+    "record", "bookmark", "copy", "theme", "palette",
+)  # fmt: skip
 
 
-class Dashboard(Screen[None]):
+class Dashboard(KeyedScreen):
+    GROUPS = DASHBOARD_GROUPS
+    FIXED_KEYS = {
+        "tab": "Go to the next panel",
+        "↑ ↓": "Choose a cause, run or series, or scroll",
+        "← →": "Scroll long log lines",
+        "pgup pgdn": "Scroll by a page (also home, end)",
+        "enter": "Show a cause's evidence, or a run's lines",
+    }
     CSS_PATH = "dashboard.tcss"
     AUTO_FOCUS = "#why"
     BINDINGS = [
-        *(action.binding for action in ACTIONS.values() if action.needs),
+        *(action.binding for action in DASHBOARD.values()),
         Binding("tab", "step_panel(1)", show=False),
         Binding("shift+tab", "step_panel(-1)", show=False),
     ]
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-tiny"), (9, "-short"), (34, "-tall")]
 
     def __init__(self, keys: Mapping[str, str], snapshot: Snapshot, choice: Choice | None = None) -> None:
-        super().__init__()
+        super().__init__(keys)
         self.snapshot = snapshot
         self.choice = choice or Choice()
         self.view = View()
-        self._labels = {name: key_label(listed) for name, listed in keys.items()}
         self._zoomed = False
         self._log = LogPanel("log")
         self._panels = [
@@ -81,7 +91,7 @@ class Dashboard(Screen[None]):
         yield Container(self._card, id="link")
         yield self._search
         yield TimelineRow()
-        yield Footer()
+        yield self.footer(*BY_USEFULNESS)
 
     def on_mount(self) -> None:
         self.paint()
@@ -98,9 +108,12 @@ class Dashboard(Screen[None]):
         }
         return {need for need, met in able.items() if met}
 
+    def applying(self) -> Mapping[str, str]:
+        return self.view.keys
+
     def make_view(self) -> View:
         able = {None, *self.abilities()}
-        keys = {name: label for name, label in self._labels.items() if ACTIONS[name].needs in able}
+        keys = {name: label for name, label in self.labels.items() if ACTIONS[name].needs in able}
         return view_of(self.snapshot, self.choice, keys)
 
     def paint(self) -> None:
@@ -140,9 +153,7 @@ class Dashboard(Screen[None]):
         self._arrange()
 
     def action_copy(self) -> None:
-        text = self.get_selected_text() or self._current.copy_text()
-        self.app.copy_to_clipboard(text)
-        tell(self.app, f"Copied {plural(len(text.splitlines()), 'line')}.")
+        copy(self.app, self.get_selected_text() or self._current.copy_text())
 
     def action_back(self) -> None:
         if self._search.display or self._log.search:

@@ -1,25 +1,25 @@
 """The Device screen: the doctor's checks of the attached phone, and what to do about them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Static
 
 from ...analysis.notes import Check, Findings
 from ...analysis.snapshot import Snapshot
 from ...device.doctor.checks import STATUS_MARKS, with_advice
 from ...session.live import Session
+from ..actions import DEVICE_SCREEN
 from ..text import BLANK, CODE_INDENT, Part, dotted, line, muted, prose, wrap
 from ..theming import tell
 from ..view import View
 from ..widgets.panel import Panel
-from .dialogs import hints
+from .keyed import KeyedScreen
 
 if TYPE_CHECKING:
     from ...device.watch import PhoneSource
@@ -72,17 +72,18 @@ class Advice(FindingsPanel):
         return rows[:-1]
 
 
-class DeviceScreen(Screen[None]):
-    BINDINGS = [
-        Binding("escape,d", "dismiss", "Back"),
-        Binding("r", "examine", "Check again"),
-        Binding("c", "copy_fix", "Copy the fix"),
-    ]
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+class DeviceScreen(KeyedScreen):
+    GROUPS = {"Device": DEVICE_SCREEN}
+    FIXED_KEYS = {
+        "tab": "Go to the other panel",
+        "↑ ↓": "Scroll",
+        "pgup pgdn": "Scroll by a page (also home, end)",
+    }
+    BINDINGS = [action.binding for action in DEVICE_SCREEN]
     CSS_PATH = "device.tcss"
 
-    def __init__(self, session: Session, source: "PhoneSource") -> None:
-        super().__init__()
+    def __init__(self, keys: Mapping[str, str], session: Session, source: "PhoneSource") -> None:
+        super().__init__(keys)
         self._session, self._source = session, source
         self._shown: object = None
 
@@ -92,23 +93,31 @@ class DeviceScreen(Screen[None]):
         with Horizontal():
             yield Checks("checks")
             yield Advice("advice")
-        keys = (
-            ("esc", "back"),
-            ("tab", "panel"),
-            ("↑ ↓", "scroll"),
-            ("r", "check again"),
-            ("c", "copy the fix"),
-        )
-        yield Static(hints(*keys), id="keys")
+        yield self.footer("back", "check_again", "copy", "next_panel", "zoom", "theme", "palette")
 
     def on_mount(self) -> None:
         self.run_worker(self._poll())
 
-    def action_examine(self) -> None:
+    def action_back(self) -> None:
+        if self.has_class("-zoomed"):
+            self.action_zoom()
+        else:
+            self.dismiss()
+
+    def action_device(self) -> None:
+        self.dismiss()
+
+    @on(Panel.Zoom)
+    def action_zoom(self) -> None:
+        self.toggle_class("-zoomed")
+        for panel in self.query(Panel):
+            panel.display = panel is self.focused or not self.has_class("-zoomed")
+
+    def action_check_again(self) -> None:
         self._source.examine_again()
         tell(self.app, "Checking again." if self._source.phone else "It is checked when it is back.")
 
-    def action_copy_fix(self) -> None:
+    def action_copy(self) -> None:
         for check in with_advice(self.query_one(Advice).checks):
             lines = (check.fix or "").splitlines()
             if code := [text.removeprefix(CODE_INDENT) for text in lines if text.startswith(CODE_INDENT)]:

@@ -1,35 +1,38 @@
 """The keys in force. Those that do nothing just now are dimmed."""
 
-from collections.abc import Collection, Mapping
-
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from ..actions import FIXED_KEYS, GROUPS, key_label
+from ..actions import key_label
 from ..text import BLANK, line
 from .dialogs import Dialog
+from .keyed import KeyedScreen
 
 KEY_WIDTH = 10
 
 
 class HelpScreen(Dialog[None]):
-    BINDINGS = [Binding("question_mark,q", "dismiss(None)", show=False)]
+    BINDINGS = [
+        Binding("question_mark", "dismiss(None)", show=False, id="help"),
+        Binding("q", "dismiss(None)", show=False, id="quit"),
+    ]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (114, "-wide")]
 
-    def __init__(self, keys: Mapping[str, str], applying: Collection[str]) -> None:
+    def __init__(self, about: KeyedScreen) -> None:
         super().__init__()
-        self._keys, self._applying = keys, applying
+        self._about, self._applying = about, about.applying()
 
     def compose(self) -> ComposeResult:
         groups = [
             [line((title, "bold")), *(self._row(action.name, action.help) for action in actions), BLANK]
-            for title, actions in GROUPS.items()
+            for title, actions in self._about.groups().items()
             if any(action.name in self._applying for action in actions)
         ]
-        groups.append([line(("In a panel", "bold")), *(_row(key, does) for key, does in FIXED_KEYS.items())])
+        fixed = (_row(key, does) for key, does in self._about.FIXED_KEYS.items())
+        groups.append([line(("In a panel", "bold")), *fixed])
         half = sum(map(len, groups)) / 2
         sides: tuple[list[Content], list[Content]] = ([], [])
         for group in groups:
@@ -39,7 +42,7 @@ class HelpScreen(Dialog[None]):
                 yield Static(Content("\n").join(side))
 
     def _row(self, name: str, does: str) -> Content:
-        keys = " ".join(key_label(key) for key in self._keys[name].split(","))
+        keys = " ".join(key_label(key) for key in self._about.keys[name].split(","))
         return _row(keys, does, applies=name in self._applying)
 
 

@@ -108,13 +108,13 @@ class LiveDashboard(Dashboard):
         from .model import ModelScreen
 
         if self.controls.model:
-            self.app.push_screen(ModelScreen(self.controls.session, self.controls.model))
+            self.app.push_screen(ModelScreen(self.keys, self.controls.session, self.controls.model))
 
     def action_device(self) -> None:
         from .device import DeviceScreen
 
         if self.controls.phone:
-            self.app.push_screen(DeviceScreen(self.controls.session, self.controls.phone))
+            self.app.push_screen(DeviceScreen(self.keys, self.controls.session, self.controls.phone))
 
     def action_bug_report(self) -> None:
         from .bug_report import BugReportScreen

@@ -1,15 +1,14 @@
 """The Model screen: where each node will run and what to change, read again whenever the file is saved."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from ...analysis.snapshot import Run
@@ -20,33 +19,33 @@ from ...model.join import Join, join
 from ...model.targets import TARGETS
 from ...session.live import Session
 from ...themes.glyphs import TONE_GLYPHS
+from ..actions import MODEL_SCREEN
 from ..text import columns, line, muted
-from ..theming import tell
+from ..theming import copy, tell
 from ..widgets.panel import Panel
-from .dialogs import hints
+from .keyed import KeyedScreen
 from .model_panels import Contents, Findings, GraphStrip, ModelPanel, NodeTable, Shown
 
 POLL_SECONDS = 0.2
 LOG = "log"
 """The choice that shows the prediction as the log corrects it."""
 CHOICES = (*TARGETS, LOG)
+CHOOSERS = dict(zip(CHOICES, ("show_opencl", "show_opengl", "show_litert", "show_logged"), strict=True))
 
 
-class ModelScreen(Screen[None]):
-    BINDINGS = [
-        Binding("escape", "back", "Back"),
-        Binding("m", "dismiss", show=False),
-        *(Binding(str(key), f"choose('{choice}')", show=False) for key, choice in enumerate(CHOICES, 1)),
-        Binding("/", "search", "Search"),
-        Binding("n", "next_obstacle", "Next obstacle"),
-        Binding("z", "zoom", "Zoom"),
-    ]
+class ModelScreen(KeyedScreen):
+    GROUPS = {"Model": MODEL_SCREEN}
+    FIXED_KEYS = {
+        "tab": "Go to the next panel",
+        "↑ ↓": "Choose a node, or scroll",
+        "pgup pgdn": "Move by a page (also home, end)",
+    }
+    BINDINGS = [action.binding for action in MODEL_SCREEN]
     AUTO_FOCUS = "NodeTable"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     CSS_PATH = "model.tcss"
 
-    def __init__(self, session: Session, path: Path) -> None:
-        super().__init__()
+    def __init__(self, keys: Mapping[str, str], session: Session, path: Path) -> None:
+        super().__init__(keys)
         self._session, self._path = session, path
         self._inspection: Inspection | None = None
         self._joined: Join | None = None
@@ -66,15 +65,7 @@ class ModelScreen(Screen[None]):
             yield Contents("contents")
         yield self._table
         yield self._search
-        keys = (
-            ("esc", "back"),
-            ("1-4", "target"),
-            ("/", "search"),
-            ("n", "next obstacle"),
-            ("tab", "panel"),
-            ("z", "zoom"),
-        )
-        yield Static(hints(*keys), id="keys")
+        yield self.footer("back", "next_obstacle", "search", "next_panel", "zoom", "copy", "theme", "palette")
 
     def on_mount(self) -> None:
         self.run_worker(self._follow())
@@ -88,7 +79,15 @@ class ModelScreen(Screen[None]):
         else:
             self.dismiss()
 
-    def action_choose(self, choice: str) -> None:
+    def action_model(self) -> None:
+        self.dismiss()
+
+    def action_copy(self) -> None:
+        if isinstance(self.focused, Panel):
+            copy(self.app, self.get_selected_text() or self.focused.copy_text())
+
+    def action_choose(self, index: int) -> None:
+        choice = CHOICES[index]
         if choice == LOG and not (self._joined and self._joined.forecast):
             tell(self.app, "No run of this model has tried the GPU yet.")
         else:
@@ -131,7 +130,7 @@ class ModelScreen(Screen[None]):
     @on(events.Click, "#verdicts")
     def _click_verdict(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self.query_one("#verdicts")):
-            self.action_choose(CHOICES[offset.y])
+            self.action_choose(offset.y)
 
     async def _follow(self) -> None:
         stamp: object = ()
@@ -191,7 +190,7 @@ class ModelScreen(Screen[None]):
         return [
             line(
                 ("▸ " if chosen else "  ", "$accent"),
-                (f"{CHOICES.index(name) + 1} ", "bold $accent"),
+                (f"{self.labels[CHOOSERS[name]]} ", "bold $accent"),
                 (title, weight or "$muted"),
             ),
             line((f"{look.mark} {text}", f"{weight}${look.role}")),
