@@ -90,6 +90,9 @@ def plan_bundle(history: Iterable[bytes], options: BundleOptions) -> BundlePlan:
         remarks.append("No package name was found to mask: give it with -p.")
     if _figures(snapshot) != _figures(original):
         remarks.append("Masking changed what the report finds: check that no timing pattern needs a secret.")
+    apps = {_app_of(run.process) for run in snapshot.runs if run.process and not run.job}
+    if len(apps) > 1:
+        remarks.append(f"It holds the runtime's lines of {len(apps)} apps: choose one with -p.")
     hashes = {run.job.model.sha256 for run in original.runs if run.job}
     if model and hashes and model.sha256 not in hashes:
         remarks.append("The model file has changed since it last ran.")

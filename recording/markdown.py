@@ -21,6 +21,7 @@ _SHORTENED = "_Shortened to fit in a GitHub issue. `litetop report --bundle` kee
 def markdown_report(snapshot: Snapshot, model: Path | None = None) -> str:
     """The report, masked. `model` is the file that the log is about, if the user named one."""
     masker = Masker(snapshot.device)
+    masker.apply_all(snapshot.log.notable)  # learns the secrets that only another line gives away
     return render(snapshot, describe_model(model) if model else None, masker)
 
 

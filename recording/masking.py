@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from ..analysis.logbook import LogLine
 from ..analysis.notes import DeviceFacts, Setup
 from ..parsers.records import Record
-from .secrets import RULES, Kind, Rule
+from .secrets import RULES, Kind, Rule, is_duration
 
 # One word, so that it is inert in Markdown, XML, a shell and a pattern, and still fits a `\w+`.
 PLACEHOLDER = "MASKED_"
@@ -102,11 +102,11 @@ class Masker:
         return self._placeholder("serial", serial)
 
     def _command(self, words: tuple[str, ...]) -> tuple[str, ...]:
-        """A flag tells what the word after it is."""
+        """A flag tells what the word after it is, and that may be a pattern."""
         masked = list(words[:1])
         for flag, word in pairwise(words):
             lead = f"litetop {flag} " if flag.startswith("-") and " " not in flag else ""
-            whole = self.text(lead + word)
+            whole = self._pattern(lead + word)
             masked.append(whole.split(" ", 2)[2] if lead else whole)
         return tuple(masked)
 
@@ -136,9 +136,11 @@ class Masker:
         secret = found["secret"]
         if _PLACEHOLDERS.fullmatch(secret) or (rule.kind == "ip" and secret in self._driver):
             return False
-        return rule.confirm(found)
+        return rule.confirm(found) and not is_duration(found)
 
     def _placeholder(self, kind: Kind, secret: str) -> str:
+        if kind == "ip" and ":" not in secret:
+            secret = "any"  # a series' name leaves numbers out, so telling these apart would split it
         known = self._placeholders.setdefault(kind, {})
         suffix = f"_{len(known) + 1}" if known else ""
         word = known.setdefault(self._spellings.get(secret, secret), f"{PLACEHOLDER}{kind.upper()}{suffix}")

@@ -21,7 +21,7 @@ class Rule(NamedTuple):
 
 _VERSION_WORD = (
     r"version|\bver\b|\bv\b|driver|compiler|build|sdk|runtime|release|firmware|kernel|mesa|nvidia|adreno|"
-    r"mali|powervr|opengl|opencl|vulkan|qnn|qairt|snpe|hexagon|neuron|tflite|litert|tensorflow|\blib\w+"
+    r"qualcomm|mali|powervr|opengl|opencl|vulkan|qnn|qairt|snpe|hexagon|neuron|\blib(?!rar)\w+"
 )
 _NETWORK_WORD = (
     r"(?<![a-z])(?:ip|ipv4|to|from|at|via|dns|peer|src|dst|url|tcp|udp)(?![a-z])|addr|host|server|client|"
@@ -29,8 +29,14 @@ _NETWORK_WORD = (
 )
 _CUE = re.compile(rf"(?P<version>{_VERSION_WORD})|{_NETWORK_WORD}", re.IGNORECASE)
 _PORT = re.compile(r":\d{2,5}\b|/\d\d?\b")
-_QUANTITY = re.compile(r"[\d.,]{1,10}(?:[nuµm]?s)?|true|false|null|none", re.IGNORECASE)
-_FILE_ENDINGS = {"so", "apk", "jar", "oat", "dex", "odex", "vdex", "art", "tflite", "png", "jpg", "cc", "kt"}
+_HOME_NETWORK = re.compile(r"192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|127\.0\.")
+_QUANTITY = re.compile(r"\d{1,6}(?:[.,]\d*)?|true|false|null|none", re.IGNORECASE)
+_DURATION = re.compile(
+    r"\d[\d,]{0,20}(?:\.\d{1,20})? ?"
+    r"(?:[nuµμm]?s|(?:[num]|nano|micro|milli)?sec(?:ond)?s?|nanos|micros|millis)\b",
+    re.IGNORECASE,
+)
+_FILE_ENDINGS = {"so", "apk", "jar", "oat", "dex", "odex", "vdex", "art", "tflite", "png", "jpg", "kt"}
 
 
 def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
@@ -45,6 +51,8 @@ def _is_ipv4(found: re.Match[str]) -> bool:
     address = _address(found["secret"])
     if address is None:
         return False
+    if _HOME_NETWORK.match(found["secret"]):
+        return True
     before = found.string[max(0, found.start() - 40) : found.start()]
     cues = list(_CUE.finditer(before))
     if not cues or not cues[-1]["version"] or _PORT.match(found.string, found.end()):
@@ -60,20 +68,31 @@ def _is_ipv6(found: re.Match[str]) -> bool:
 
 def _is_email(found: re.Match[str]) -> bool:
     """Android names services `neuralnetworks@1.3-service.qti`, and files `system@framework@boot.oat`."""
-    domain = found["domain"]
-    return (
-        not re.match(r"\d\.\d|\d[\da-f]{6}\.", domain)
-        and domain.rpartition(".")[2].lower() not in _FILE_ENDINGS
-    )
+    *labels, ending = found["domain"].lower().split(".")
+    if re.match(r"\d\.\d|\d[\da-f]{6}\.", found["domain"]):
+        return False
+    # `jo@example.com.tflite` is a file, and named after an address.
+    return ending not in _FILE_ENDINGS or (len(labels) > 1 and len(labels[-1]) <= 3 and labels[-1].isalpha())
+
+
+def is_duration(found: re.Match[str]) -> bool:
+    """No label makes a secret of one: language models log `time per token: 12 ms`."""
+    duration = _DURATION.match(found.string, found.start("secret"))
+    return duration is not None and duration.end() >= found.end("secret")
 
 
 def _is_not_quantity(found: re.Match[str]) -> bool:
-    """Language models log `time per token: 12 ms`."""
     return not _QUANTITY.fullmatch(found["secret"])
 
 
 def _has_digit(found: re.Match[str]) -> bool:
     return any(map(str.isdigit, found["secret"]))
+
+
+def _is_one_name(found: re.Match[str]) -> bool:
+    """As in `/Users/Jo Ann/a`, and not in `/home/jo lacks models/a`."""
+    first, *others = found["secret"].split(" ")
+    return not others or (first[0].isupper() and not first.startswith("MASKED_"))
 
 
 def _is_random(found: re.Match[str]) -> bool:
@@ -93,20 +112,27 @@ def _rule(kind: Kind, pattern: str, *confirm: Callable[[re.Match[str]], bool]) -
 _IS = r"""\\?["'\]]?(?:\s{0,3}(?:[:=]|=>)\s{0,3}|\ is\ )(?:\\?["'\[])?"""
 _VALUE = r"""(?P<secret>[^\s"'\\,;&()<>\[\]{}]+)"""
 _BASE64 = r"[A-Za-z0-9+/]"
+_SLASH = r"(?:[\\/]{1,2}|%2[Ff]|%5[Cc])"
+_HOMES = rf"{_SLASH}(?:home|Users){_SLASH}"
 
 # In order: a rule sees the text as those above it have left it.
 RULES = (
     _rule("token", rf"PRIVATE KEY-----(?:\\n|\s)*(?P<secret>{_BASE64}(?:[\w+/=\s]|\\n)+)"),
     _rule("token", r"://(?P<secret>[^\s/@:]{0,200}:[^\s/@]{1,500})@"),
     _rule("token", r"(?i:\bauthorization)" + _IS + r"(?:[A-Za-z]{3,12}\ )?" + _VALUE, _is_not_quantity),
-    _rule("token", r"(?i:\bbearer)\ (?P<secret>[\w.~+/=-]{6,})"),
+    _rule("token", r"(?i:\bbearer)[:=\ ]{1,3}(?P<secret>[\w.~+/=-]{6,})"),
     _rule(
         "token", r"(?i:\bcookie)" + _IS + r"(?P<secret>[^\s=]{1,100}=[^\s;]*(?:;\ ?[^\s=;]{1,100}=[^\s;]*)*)"
     ),
     _rule(
         "token",
-        r"(?<![\w-])(?P<secret>eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*|(?:AKIA|ASIA)[A-Z0-9]{16}|"
-        r"(?:AIza|gh[pousr]_|github_pat_|glpat-|hf_|sk-|[srp]k_(?:live|test)_|xox[a-z]-|ya29\.)[\w.-]{12,})",
+        r"(?<![\w-])(?P<secret>eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*|(?:hf_|sk-)[\w.-]{12,})",
+    ),
+    # These are telling enough to be known inside a longer name, such as a file's.
+    _rule(
+        "token",
+        r"(?<![A-Za-z0-9])(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16}|(?:hf_|npm_|sk-)[A-Za-z0-9]{20,}|"
+        r"(?:AIza|gh[pousr]_|github_pat_|glpat-|[srp]k_(?:live|test)_|xox[a-z]-|ya29\.)[\w.-]{12,})",
     ),
     _rule(
         "token", r"""(?i:passw(?:or)?d|passphrase|secret)\\?["']?\ ?[:=]\ ?["'](?P<secret>[^"']{1,200})["']"""
@@ -121,24 +147,30 @@ RULES = (
     _rule("token", r"--[\w-]{0,30}(?i:token|key|secret|password)\ " + _VALUE),
     _rule(
         "token",
-        r"(?i:key|token|\bsig|signature)(?:" + _IS + r"|\ )(?P<secret>[A-Za-z0-9+%=-]{16,})",
+        r"(?i:(?<!signature.)key|token|\bsig|signature)(?:" + _IS + r"|\ )"
+        r"(?P<secret>(?!serving_)[\w+%=-]{16,})",
         _has_digit,
     ),
+    _rule("token", r"(?i:[?&]key=|\b(?:token|password|api[\ _-]?key)\ )(?P<secret>[\w+%=-]{8,})", _has_digit),
+    # A line of a PEM block, which logcat parts from its header.
+    _rule("token", rf"^(?=.*[G-Z])(?=.*[g-z])(?=.*\d)(?P<secret>{_BASE64}{{64}})$"),
     _rule(
         "email",
-        r"(?<![\w.+@-])(?!MASKED_)(?P<secret>[\w.+-]{1,64}(?:@|%40)"
-        r"(?P<domain>(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}))(?![\w@])",
+        # The name of a series has `#` for a number.
+        r"(?<![\w.+#@-])(?!MASKED_)(?P<secret>[\w.+#-]{1,200}(?:@|%40)"
+        r"(?P<domain>(?:(?:[^\W_]|-){1,63}\.){1,8}[A-Za-z]{2,24}))(?![A-Za-z@])",
         _is_email,
     ),
     _rule(
         "serial",
-        r"(?i:serial(?:[\ _-]?(?:no|num|number))?|\bimei|android[_\ ]?id|device[_\ ]?id)(?:" + _IS + r"|\ )"
-        r"(?P<secret>[A-Za-z0-9][\w-]{5,})",
+        r"(?i:serial(?:[\ _-]?(?:no\.?|num|number))?|\bs/?n|\bimei|android[_\ ]?id|device[_\ ]?id)"
+        r"(?:" + _IS + r"|\ \#?)(?P<secret>[A-Za-z0-9][\w-]{5,})",
         _has_digit,
     ),
     _rule("serial", r"\b(?:adb|litetop)\b.{0,200}?\ (?:-s\ ?|--serial[\ =])(?P<secret>[\w.:-]{4,})"),
+    _rule("serial", r"\bdevice\ '(?P<secret>[\w.:-]{4,})'\ not\ found"),
     _rule("serial", r"(?<![\w:])(?P<secret>[0-9A-Fa-f]{2}(?::[0-9A-Fa-f]{2}){5})(?![\w:])"),
-    _rule("ip", r"(?<![\w.])(?<!V@)(?P<secret>\d{1,3}(?:\.\d{1,3}){3})(?!\w|\.\w)", _is_ipv4),
+    _rule("ip", r"(?<![^\W_]|\.)(?<!V@)(?P<secret>\d{1,3}(?:\.\d{1,3}){3})(?![^\W_]|\.\d)", _is_ipv4),
     _rule(
         "ip",
         r"(?<![\w.])(?<!::)(?P<secret>[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){1,6}:[0-9A-Fa-f]{1,4})(?!\w)",
@@ -147,7 +179,10 @@ RULES = (
     _rule(
         "user", r"(?i:(?:\b[a-z]:|/mnt/[a-z])[\\/]{1,2}Users)[\\/]{1,2}(?P<secret>[^\\/:\"<>|]{1,40})[\\/]"
     ),
-    _rule("user", r"(?:(?<!/data)/home/|[\\/]Users[\\/]{1,2})(?P<secret>[\w.@$-]+)"),
+    _rule(
+        "user", _HOMES + r"(?P<secret>[\w.@$-]+(?:(?:[\ ']|%20)[\w.-]+){1,2})(?=" + _SLASH + ")", _is_one_name
+    ),
+    _rule("user", _HOMES + r"(?P<secret>[\w.@$-]+)"),
     # An app's install folder, which ends in `==/`, is random and no secret.
     _rule("token", r"(?<![\w-])(?P<secret>[A-Za-z0-9_-]{24,}+)(?!==/)", _is_random),
     _rule("token", rf"(?<!{_BASE64})(?P<secret>{_BASE64}{{40,}}=*)", _is_random),

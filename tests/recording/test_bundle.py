@@ -76,6 +76,21 @@ def test_with_no_app_chosen_only_the_last_one_gives_its_other_lines():
     assert (b"typed hello" in everything, b"private diary" in everything) == (False, True)
 
 
+def test_the_summary_warns_of_a_second_app():
+    summary = plan_bundle(kept(KEYBOARD + phone_session()), BundleOptions()).summary
+    assert summary[-1] == "It holds the runtime's lines of 2 apps: choose one with -p."
+
+
+def test_a_series_that_names_several_addresses_stays_one():
+    timed = lines(*(f"Inference time via 10.0.0.{n % 2}: {n} ms" for n in range(1, 31)), tag="App")
+    bundle = members([lines(*WORKS), timed])
+    assert (
+        figures(json.loads(bundle["report.json"]))[-1]
+        == figures(report_of(recording([lines(*WORKS), timed])))[-1]
+    )
+    assert b"10.0.0" not in b"".join(bundle.values())
+
+
 def test_a_package_that_only_a_path_names_is_masked():
     batches = [lines(*WORKS, f"Loaded /data/app/~~a==/{PACKAGE}-b==/lib/libtensorflowlite_jni.so")]
     assert b"birdcall" not in b"".join(members(batches, mask_package=True).values())

@@ -60,3 +60,8 @@ def test_a_huge_hostile_session_fits_an_issue_and_stays_text():
     html = MarkdownIt("commonmark").enable("table").render(f"{text}\n# after")
     assert "<img" not in html
     assert html.endswith("<h1>after</h1>\n")
+
+
+def test_a_secret_that_only_a_log_line_gives_away_is_masked_in_a_bookmark():
+    text = report([lines(*WORKS, "token=hunter2hunter2"), [Bookmark("tried hunter2hunter2")]])
+    assert "- tried MASKED_TOKEN\n" in text

@@ -50,6 +50,26 @@ SECRETS = [
     ("file:///Users/joe/a.tflite", "joe"),
     ("C:\\Users\\Jo Ann\\a.tflite", "Jo Ann"),
     ("c:\\\\users\\\\José\\\\a.tflite", "José"),
+    ("/Users/Jo Ann/a.tflite", "Jo Ann"),
+    ("/home/o'brien/a.tflite", "o'brien"),
+    ("/home/jo lacks models/a.tflite", "jo"),
+    ('{"path":"\\/home\\/joe\\/a.tflite"}', "joe"),
+    ("file%3A%2F%2F%2Fhome%2Fjoe%2Fa.tflite", "joe"),
+    ("/sdcard/jo@example.com.tflite", "jo@example.com.tflite"),
+    ("/sdcard/jo@example.com_v2.tflite", "jo@example.com"),
+    ("Inference time for jo.#@example.cc", "jo.#@example.cc"),
+    ("/sdcard/model_203.0.113.9.tflite", "203.0.113.9"),
+    ("/data/local/tmp/tflite/203.0.113.9/a.tflite", "203.0.113.9"),
+    ("runtime 192.168.1.23 unreachable", "192.168.1.23"),
+    ("/cache/m-ghp_" + "a" * 36, "ghp_" + "a" * 36),
+    ("Bearer: abcdef123456", "abcdef123456"),
+    ("bad token abc123def456", "abc123def456"),
+    ("token=123456789 sent", "123456789"),
+    ("https://example.com/m?key=s3cr3tvalue&v=2", "s3cr3tvalue"),
+    ("key=abcd_efgh_1234_5678", "abcd_efgh_1234_5678"),
+    ("MIIEowIBAAKCAQEA" + "u1SULfVLPHCozMxH" * 3, "MIIEowIBAAKCAQEA" + "u1SULfVLPHCozMxH" * 3),
+    ("S/N: 9A271FFAZ004TB", "9A271FFAZ004TB"),
+    ("adb: device '9A271FFAZ004TB' not found", "9A271FFAZ004TB"),
 ]
 
 INNOCENT = [
@@ -78,6 +98,11 @@ INNOCENT = [
     "serialization_dir=/data/local/tmp/cache2",
     "Inference time per token: 12.5 ms",
     "token: 12ms",
+    "Inference time per token: 1234.5678901 ms",
+    "Inference latency first token=12.5msec",
+    "Inference serial 123456 us",
+    "Qualcomm 31.37.12.7",
+    "Signature key: serving_default_input_1",
     "Signature key: serving_default",
 ]
 
@@ -144,3 +169,8 @@ def test_a_setup_keeps_its_command_and_patterns_usable():
     )
     assert masked.command == ("litetop", "-s", "MASKED_SERIAL", "--record", "/home/MASKED_USER/a b")
     assert masked.timing_patterns == (r"MASKED_EMAIL took (?P<ms>\d+)", patterns[1])
+
+
+def test_a_pattern_in_the_command_is_masked_like_the_pattern():
+    setup = Setup(command=("litetop", "--timing-pattern", r"jo@example\.com took (\d+)"))
+    assert Masker(None).apply(setup).command[2] == r"MASKED_EMAIL took (\d+)"
