@@ -1,7 +1,6 @@
 """Runs the model at the start, after each save and on request. The newest request wins."""
 
 import itertools
-import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from ..analysis.notes import JobStarted, Notice, Target
 from ..analysis.snapshot import Run
 from ..session.live import Session
 from .jobs import Job, JobError, Runner
+from .leftovers import temporary_folder
 from .options import RunOptions
 from .versions import Version, copy_version
 from .watcher import PATIENCE, ModelWatcher, Patience
@@ -82,12 +82,12 @@ class RunLoop:
 
     def run(self, session: Session) -> None:
         self._session = session
-        with tempfile.TemporaryDirectory(prefix="litetop-", ignore_cleanup_errors=True) as name:
-            watcher = ModelWatcher(self._given_path, Path(name), self._saved, self._delayed, self._patience)
+        with temporary_folder() as folder:
+            watcher = ModelWatcher(self._given_path, folder, self._saved, self._delayed, self._patience)
             watcher.start()
             try:
                 if self._other_baseline:
-                    self._run_baseline(session, copy_version(self._other_baseline, Path(name)))
+                    self._run_baseline(session, copy_version(self._other_baseline, folder))
                 while work := self._next_round():
                     self._run_round(session, *work)
             finally:

@@ -22,7 +22,6 @@ from .workspace import TEMPORARY_FOLDER, Workspace, progress_of
 
 FIRST_NNAPI_API = 27
 KILL_SECONDS = 3
-NOT_FOUND = 127
 _SIGNALS = {4: "SIGILL", 5: "SIGTRAP", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 9: "SIGKILL", 11: "SIGSEGV"}
 """Android's numbers, which are not every computer's."""
 _COMPLAINT = re.compile(r"^ERROR: (?!Benchmarking failed)|^Failed to ")
@@ -138,7 +137,7 @@ class BenchmarkRunner:
         """Hanging up sends SIGHUP, which a process stuck in a driver may never act on."""
         ours = PurePosixPath(self._workspace.prefix).name
         with suppress(PhoneError):
-            if phone.shell(["pkill", "-9", "-f", ours], KILL_SECONDS).status != NOT_FOUND:
+            if phone.shell(["pkill", "-9", "-f", ours], KILL_SECONDS).status == 0:
                 return
             for pid, name in list_processes(phone, None).items():
                 if "benchmark_model" in name and any(ours in word for word in command_line(phone, pid)):

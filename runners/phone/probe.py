@@ -1,6 +1,5 @@
 """Settles whether a phone's GPU works, by running a tiny model on each backend."""
 
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from ...device.watch import PhoneSource
 from ...model.samples import clean
 from ...session.live import Session
 from ..jobs import Job
+from ..leftovers import temporary_folder
 from ..options import RunOptions
 from ..versions import copy_version
 from .benchmark import BenchmarkRunner, missing_download
@@ -26,10 +26,10 @@ def probe_gpu(serial: str | None, binary: Path | None = None, download: bool = F
         raise missing.refusal()
     source, runs = PhoneSource(phone.serial), {}
     runner = BenchmarkRunner(source, binary, may_download=download)
-    with tempfile.TemporaryDirectory(prefix="litetop-") as folder, Session() as session, closing(runner):
-        model = Path(folder) / "probe.tflite"
+    with temporary_folder() as folder, Session() as session, closing(runner):
+        model = folder / "probe.tflite"
         model.write_bytes(clean())
-        version = copy_version(model, Path(folder))
+        version = copy_version(model, folder)
         session.start(source)
         for number, backend in enumerate(("cl", "gl"), 1):
             options = RunOptions("gpu", backend, runs=PROBE_RUNS, timeout=PROBE_SECONDS)

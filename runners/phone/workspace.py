@@ -1,19 +1,18 @@
 """What the phone's runners share: waiting for the phone, and temporary files on it that never stay."""
 
-import hashlib
 import re
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from ...common.folders import user_folder
 from ...device.errors import NoServerError, PhoneError, PhoneGoneError
 from ...device.phone import Phone
 from ...device.push import PARTIAL_SUFFIX, READABLE, push
 from ...device.watch import PhoneSource
 from ..jobs import Job, JobError
+from ..leftovers import Ledger
 
 TEMPORARY_FOLDER = "/data/local/tmp"
 PROGRESS_SECONDS = 0.1
@@ -29,6 +28,7 @@ class Workspace:
         """Of every temporary file of this litetop, so that two can share a phone."""
         self._source = source
         self._phone: Phone | None = None
+        self._ledger: Ledger | None = None
         self._litter: set[str] = set()
         self._whole: set[str] = set()
         self._broke = False
@@ -43,7 +43,8 @@ class Workspace:
         try:
             if self._phone is None or self._phone.serial != phone.serial:
                 self.close()
-                self._litter = _take_litter(phone.serial)
+                self._ledger = Ledger(phone.serial)
+                self._set_litter(set(filter(_is_temporary, self._ledger.take_orphans())))
             self._phone = phone
             self.remove(*self._litter - self._whole)
             yield phone
@@ -60,7 +61,7 @@ class Workspace:
         path = self.prefix + name
         if path not in self._whole:
             with self.littering(path + PARTIAL_SUFFIX):
-                self._litter.add(path)
+                self._set_litter(self._litter | {path})
                 push(phone, source, path, progress_of(job, label), mode)
             self._whole.add(path)
         return path
@@ -74,15 +75,15 @@ class Workspace:
     @contextmanager
     def littering(self, path: str) -> Iterator[None]:
         """For a block that removes `path` itself, unless the phone goes away first."""
-        self._litter.add(path)
+        self._set_litter(self._litter | {path})
         yield
-        self._litter.discard(path)
+        self._set_litter(self._litter - {path})
 
     def remove(self, *paths: str) -> None:
         if paths and self._phone:
             folders = {found[0] for path in paths if (found := _OWN_FOLDER.match(path))}
             self._phone.shell(["rm", "-rf" if folders else "-f", *sorted(paths), *sorted(folders)], timeout=5)
-            self._litter -= set(paths)
+            self._set_litter(self._litter - set(paths))
             self._whole -= set(paths)
 
     def close(self) -> None:
@@ -90,9 +91,15 @@ class Workspace:
         try:
             self.remove(*self._litter)
         except PhoneError:
-            if self._phone:
-                _note_litter(self._phone.serial, self._litter)
+            if self._ledger:
+                self._ledger.disown()
         self._litter, self._whole = set(), set()
+
+    def _set_litter(self, paths: set[str]) -> None:
+        """Noted before the files exist, since SIGKILL gives no chance later."""
+        self._litter = paths
+        if self._ledger:
+            self._ledger.write(paths)
 
 
 def progress_of(job: Job, label: str) -> Callable[[int, int | None], None]:
@@ -109,20 +116,5 @@ def progress_of(job: Job, label: str) -> Callable[[int, int | None], None]:
     return report
 
 
-def _litter_list(serial: str) -> Path:
-    return user_folder("state") / "left-on-phones" / hashlib.sha256(serial.encode()).hexdigest()[:16]
-
-
-def _note_litter(serial: str, paths: set[str]) -> None:
-    with suppress(OSError):
-        _litter_list(serial).parent.mkdir(parents=True, exist_ok=True)
-        with _litter_list(serial).open("a", encoding="utf-8") as file:
-            file.writelines(f"{path}\n" for path in paths)
-
-
-def _take_litter(serial: str) -> set[str]:
-    with suppress(OSError, UnicodeError):
-        paths = _litter_list(serial).read_text(encoding="utf-8").splitlines()
-        _litter_list(serial).unlink()
-        return {path for path in paths if path.startswith(_PREFIX) or path.endswith(PARTIAL_SUFFIX)}
-    return set()
+def _is_temporary(path: str) -> bool:
+    return path.startswith(_PREFIX) or path.endswith(PARTIAL_SUFFIX)
