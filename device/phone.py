@@ -19,6 +19,8 @@ Command = str | Sequence[str]
 SHELL_SECONDS = 30
 _MAX_SERVICE_BYTES, _OLD_MAX_SERVICE_BYTES = 0xFFFF, 0xFFF
 """The adb server aborts on a request that is longer than the phone's packets."""
+_LINKER_NOISE = "WARNING: linker: "
+"""Some phones put such lines before the output of any command."""
 _COMPLAINT = re.compile(r": (inaccessible or )?not found|: No such file or directory|: Permission denied")
 
 
@@ -57,7 +59,7 @@ class Phone:
     def shell(self, command: Command, timeout: float = SHELL_SECONDS) -> Result:
         """Run to the end. Lines end in LF on every phone, and the last has no ending."""
         with self.stream(command, timeout) as stream:
-            lines = list(stream.lines())
+            lines = [line for line in stream.lines() if not line.text.startswith(_LINKER_NOISE)]
         out = "\n".join(line.text for line in lines if not line.stderr)
         return Result(stream.status, out, "\n".join(line.text for line in lines if line.stderr))
 

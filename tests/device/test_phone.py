@@ -20,6 +20,11 @@ def test_a_command_gives_its_output_and_status(make_phone, api):
     assert phone.shell(["no-such-tool"]).status == 127
 
 
+def test_the_linker_s_warnings_are_no_part_of_an_answer(make_phone):
+    make_phone(api=22)
+    assert find_phone().ask("echo 'WARNING: linker: libx.so: unused DT entry' >&2; echo 1") == "1"
+
+
 @EVERY_SHELL
 def test_words_stay_words(make_phone, api):
     make_phone(api=api)
