@@ -22,6 +22,15 @@ class Tracer(Chore):
         self._tracing: Visit | None = None
         self._tidied: Visit | None = None
         self._package: str | None = None
+        self._restarts = True
+
+    @property
+    def pending(self) -> bool:
+        return self._wanted and self._tracing is None
+
+    def leave_first_restart(self) -> None:
+        """To a caller that restarts the app anyway. A second restart would split its run in two."""
+        self._restarts = not self._wanted
 
     def want(self) -> None:
         self._wanted = True
@@ -46,12 +55,15 @@ class Tracer(Chore):
         except PhoneError:
             raise
         except LitetopError as error:
-            self._wanted = False
+            self._wanted, self._restarts = False, True
             trace.restore(restart=False)
             visit.emit(Notice(f"Cannot trace: {error}", "error"))
             return
         self._tracing, self._package = visit, package
-        if fresh:
+        restarts, self._restarts = self._restarts, True
+        if not restarts:
+            visit.emit(Notice(f"Tracing {package} inflates all its times on OpenCL."))
+        elif fresh:
             try:
                 restart_app(visit.phone, package)
                 visit.emit(Notice(f"Restarted {package}. Tracing inflates all its times on OpenCL."))

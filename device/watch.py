@@ -48,8 +48,8 @@ class PhoneSource:
         self._stream: Stream | None = None
         self._silent_tries = 0
         self._stopped = threading.Event()
-        self._tracer, self._examiner = Tracer(trace), Examiner()
-        self._chores = (Census(), Sampler(), self._examiner, self._tracer)
+        self.tracer, self._examiner = Tracer(trace), Examiner()
+        self._chores = (Census(), Sampler(), self._examiner, self.tracer)
 
     @property
     def caught_up(self) -> bool:
@@ -62,7 +62,7 @@ class PhoneSource:
             self._abort()
 
     def start_trace(self) -> None:
-        self._tracer.want()
+        self.tracer.want()
 
     def examine_again(self) -> None:
         self._examiner.again()
@@ -87,7 +87,7 @@ class PhoneSource:
         finally:
             for chore in self._chores:
                 chore.stop()
-            self._tracer.thread.join(STOP_SECONDS)
+            self.tracer.thread.join(STOP_SECONDS)
 
     def _find(self) -> Attached | Link:
         start = time.monotonic() >= self._start_server_at

@@ -41,6 +41,8 @@ class AppRunner:
         self._source, self._app = source, app
         self._workspace = Workspace(source)
         self._assets_checked = False
+        if app.package:
+            source.tracer.leave_first_restart()
 
     def run(self, job: Job) -> None:
         with self._workspace.visit(job) as phone:
@@ -81,10 +83,13 @@ class AppRunner:
     def _start(self, job: Job, **facts: str) -> None:
         """Loads logged from here on are this model's, so those in the backlog must be through first."""
         deadline = time.monotonic() + BACKLOG_SECONDS
-        while not self._source.caught_up and time.monotonic() < deadline:
+        while not self._source_ready() and time.monotonic() < deadline:
             job.pause(0.05)
         job.check()
         job.start(package=self._app.package, requested=job.options.delegate, label="app", **facts)
+
+    def _source_ready(self) -> bool:
+        return self._source.caught_up and not (self._app.package and self._source.tracer.pending)
 
     def _pids(self, phone: Phone) -> set[str]:
         listed = phone.shell(["pidof", self._app.package]).out if self._app.package else ""

@@ -140,5 +140,6 @@ def test_tracing_reaches_the_restarted_app(standin, start):
     source = PhoneSource(package=PACKAGE, trace=True)
     bench = start(AppRunner(source, AppTarget(PACKAGE)), phone=source, package=PACKAGE)
     wait_for(lambda: any(series.traced for run in bench.runs if run.job for series in run.series))
+    assert sum("am start" in request for request in standin.requests) == 1
     bench.close()
     assert standin.properties["debug.tflite.trace"] != "1"
