@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from .graph import Node
 from .plan import PREPARING, Plan
 from .predict import Prediction
+from .rules.merges import lost_results
 from .rules.site import Site, dimensions, is_vector
-from .targets import LITERT, OPENGL
+from .targets import LITERT, OPENCL, OPENGL
 from .wording import verdict
 
 _ELEMENTWISE = frozenset({"ADD", "DIV", "MAXIMUM", "MINIMUM", "MUL", "POW", "SQUARED_DIFFERENCE", "SUB"})
@@ -23,7 +24,12 @@ class Caution:
 
 def cautions(prediction: Prediction) -> tuple[Caution, ...]:
     taken = [plan.sites[index] for plan in prediction.plans for index in sorted(plan.delegated)]
-    return (*_matrix_constants(prediction, taken), *_splits(prediction), *_added_kernels(prediction))
+    return (
+        *_matrix_constants(prediction, taken),
+        *_lost_results(prediction),
+        *_splits(prediction),
+        *_added_kernels(prediction),
+    )
 
 
 def _matrix_constants(prediction: Prediction, taken: list[Site]) -> Iterator[Caution]:
@@ -52,6 +58,21 @@ def _matrix_constants(prediction: Prediction, taken: list[Site]) -> Iterator[Cau
             "The GPU may silently compute wrong values: it reads the first dimension as the batch in the "
             f"input, but not in the {shape} constant. Make both 1x{shape}, and compare with the CPU.",
         )
+
+
+def _lost_results(prediction: Prediction) -> Iterator[Caution]:
+    """OpenGL's entry point fails on these. TfLiteGpuDelegateV2 does not look."""
+    if prediction.target is not OPENCL:
+        return
+    for plan in prediction.plans:
+        if lost := list(
+            lost_results([plan.sites[index] for index in sorted(plan.delegated & plan.accepted)])
+        ):
+            site, reason = lost[0]
+            text = f"A result may silently go unwritten. At node {site.node.index}, {reason}."
+            yield Caution(
+                "wrong-values", tuple(site.node for site, _ in lost), f"{text} Compare with the CPU."
+            )
 
 
 def _splits(prediction: Prediction) -> Iterator[Caution]:

@@ -179,12 +179,12 @@ def _corrected_plan(plan: Plan, attempt: Attempt, refused: tuple[RefusedNodes, .
 def _only_faults(plan: Plan, logged: set[str]) -> Plan:
     """Keep only the failures that the log bears out."""
 
-    def joint(sites: Sequence[Site]) -> Fault | None:
-        return fault if (fault := plan.target.joint_fault(sites)) and fault.cause in logged else None
+    def joint(sites: Sequence[Site]) -> list[Fault]:
+        return [fault for fault in plan.target.joint_faults(sites) if fault.cause in logged]
 
     return replace(
         plan,
-        target=replace(plan.target, joint_fault=joint),
+        target=replace(plan.target, joint_faults=joint),
         blockers=tuple(fault for fault in plan.blockers if fault.cause in logged),
         pitfalls={index: fault for index, fault in plan.pitfalls.items() if fault.cause in logged},
     )

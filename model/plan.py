@@ -57,9 +57,7 @@ class Plan:
         taken = sorted(self.delegated & self.accepted)
         faults = [self.pitfalls[index] for index in taken if index in self.pitfalls]
         computing = [self.sites[index] for index in taken if not _makes_weights(self.sites[index])]
-        if not faults and (joint := self.target.joint_fault(computing)):
-            return (joint,)
-        return tuple(sorted(faults, key=lambda fault: fault.stage))
+        return tuple(sorted(faults or self.target.joint_faults(computing), key=lambda fault: fault.stage))
 
     @property
     def unsupported_ops(self) -> set[str]:

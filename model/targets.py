@@ -17,8 +17,8 @@ class Target:
     custom_kernels: Collection[str]
     refusal: Check
     setup: Sequence[Stages]
-    joint_fault: Callable[[Sequence[Site]], Fault | None] = lambda _: None
-    """A failure at set-up that no node causes alone."""
+    joint_faults: Callable[[Sequence[Site]], Sequence[Fault]] = lambda _: ()
+    """Failures at set-up that no node causes alone."""
     loads_variables: bool = True
 
 
@@ -36,7 +36,7 @@ OPENGL = replace(
     id="gpu-opengl",
     title="Classic GPU on OpenGL",
     setup=(classic_setup.READING, opengl_setup.OPENGL),
-    joint_fault=opengl_setup.mixed_batches,
+    joint_faults=opengl_setup.joint_faults,
 )
 LITERT = Target(
     id="litert-gpu",

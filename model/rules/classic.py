@@ -1,6 +1,6 @@
 """Which nodes the classic TfLiteGpuDelegateV2 accepts, as of the TensorFlow Lite in mediapipe 0.10.21."""
 
-from .common import BINARY, COMMON, GPU_CUSTOM_OPS, REDUCTIONS, UNARY
+from .common import BINARY, COMMON, GPU_CUSTOM_OPS, REDUCTIONS, UNARY, some_input_computed
 from .site import (
     COMPARISONS,
     FLOATS,
@@ -74,6 +74,7 @@ _OWN = table(
     ("FULLY_CONNECTED", up_to_version(9)),
     (f"{REDUCTIONS} {GPU_CUSTOM_OPS} BATCH_MATMUL DEPTH_TO_SPACE HARD_SWISH PACK SPLIT SPLIT_V TILE UNPACK",),
     # What it asks of them beyond the common rules.
+    (BINARY, some_input_computed),
     ("ADD MUL", broadcast_problem),
     ("MUL", need(_one_side_covers, "both inputs are broadcast; one must have the output's shape")),
     ("CAST", _cast_problem),

@@ -114,6 +114,10 @@ READING: Stages = {
         ),
         ("STRIDED_SLICE", lambda s: strided_slice_problem(s, axes=tuple(range(4 - s.x.rank, 4)))),
     ),
+    # From source alone: the entry point that can be run refuses every DEQUANTIZE.
+    "native-crash": table(
+        ("DEQUANTIZE", need(lambda s: s.x.constant or s.x.quantization, "it can widen only constant fp16")),
+    ),
 }
 
 

@@ -77,7 +77,6 @@ def strided_slice_problem(site: Site, *, axes: tuple[int, ...]) -> str | None:
 
 COMMON = table(
     (f"{UNARY} HARD_SWISH QUANTIZE CAST", computed()),
-    (BINARY, some_input_computed),
     ("ADD_N", need(lambda s: len(s.inputs) == 2, "it must have exactly two inputs")),
     ("CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED TRANSPOSE_CONV", two_computed_at_most),
     ("AVERAGE_POOL_2D MAX_POOL_2D", computed()),
@@ -111,7 +110,10 @@ COMMON = table(
         ),
     ),
     (REDUCTIONS, computed(), constant(1, "axis"), typed(1, "axis", "int32")),
-    ("MIRROR_PAD", need(lambda s: s.option("mode") == _REFLECT, "only REFLECT padding is supported")),
+    (
+        "MIRROR_PAD",
+        need(lambda s: s.node.options.get("mode") == _REFLECT, "only REFLECT padding is supported"),
+    ),
     (
         "MIRROR_PAD PAD PADV2",
         computed(),

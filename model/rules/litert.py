@@ -62,6 +62,11 @@ def _readable_scalar(site: Site) -> bool:
     return all(x.elements > 1 or x.dtype in (*FLOATS, "int32") or x.quantization for x in site.constants)
 
 
+def _has_usable_bias(site: Site) -> bool:
+    scales = site.input(1).quantization
+    return len(site.runtime) < 2 or not scales or scales.channels == 1
+
+
 def _dequantize_problem(site: Site) -> str | None:
     if site.x.constant:
         return ranked(0, "constant input", 2, 3, 4)(site)
@@ -88,11 +93,18 @@ _OWN = table(
     ("LEAKY_RELU RELU RELU6 RELU_N1_TO_1", computed()),
     (
         f"{_ALL_BINARY} ADD ADD_N MUL",
-        some_input_computed,
+        need(
+            lambda s: s.runtime or (s.x.rank, s.x.dtype) == (s.input(1).rank, s.input(1).dtype),
+            "its inputs are constants that differ in rank or type; fold the op away",
+        ),
         need(_broadcasts_no_scalar, "it cannot broadcast a computed scalar; give it shape [1]"),
         need(_readable_scalar, "it cannot read a scalar constant of this type"),
     ),
     (_ALL_BINARY, distinct_inputs),
+    (
+        "CONV_2D",
+        need(_has_usable_bias, "with weights quantized per channel, its bias must be a constant"),
+    ),
     ("ADD CONCATENATION FULLY_CONNECTED", fusable_activation),
     ("ARG_MAX REDUCE_ALL REDUCE_ANY REVERSE_V2", computed(), constant(1, "axis"), typed(1, "axis", "int32")),
     ("FULLY_CONNECTED", need(lambda s: s.input(1).dtype != "uint8", "its weights must be int8, not uint8")),

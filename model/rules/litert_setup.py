@@ -7,10 +7,12 @@ from .common import distinct_inputs, packs_distinct_inputs, removal_problem
 from .faults import Stages
 from .site import Site, bhwc, computed, is_vector, need, ranked, table
 
+_MOST_ROWS = 16
+"""With more, a quantized FULLY_CONNECTED gets a kernel that cannot change the batch."""
+
 
 def _keeps_its_batch(site: Site) -> bool:
-    alone = site.x.index not in site.graph.producers and not site.readers
-    return alone or not site.input(1).quantization or bhwc(site.x)[0] > 1 or bhwc(site.out)[0] == 1
+    return not site.input(1).quantization or bhwc(site.x)[0] > 1 or bhwc(site.out)[0] <= _MOST_ROWS
 
 
 def _makes_no_dense_weights(site: Site) -> bool:
@@ -39,6 +41,7 @@ LITERT: Stages = {
                 "computed weights need a depth multiplier of 1",
             ),
         ),
+        ("CUMSUM PRELU RESHAPE", computed()),
         ("DYNAMIC_UPDATE_SLICE", computed(), computed(1, "update")),
         ("EMBEDDING_LOOKUP", ranked(1, "table", 2)),
         ("PADV2", need(lambda s: s.x.dtype != "int32", "it cannot fill an int32 tensor")),
@@ -46,14 +49,21 @@ LITERT: Stages = {
         ("TOPK_V2", need(lambda s: min(s.x.shape[-1:], default=0) >= 4, "it needs four or more values")),
     ),
     "delegate-failed": table(
-        ("RESHAPE SLICE STRIDED_SLICE", removal_problem),
+        ("SLICE STRIDED_SLICE", removal_problem),
         (
             "DEQUANTIZE",
             need(_makes_no_dense_weights, "FULLY_CONNECTED must read its quantized weights directly"),
+            need(
+                lambda s: not s.x.constant or s.x.rank == 4 or bhwc(s.x)[0] == 1,
+                "a constant below rank 4 must have a first dimension of 1",
+            ),
         ),
         (
             "FULLY_CONNECTED",
-            need(_keeps_its_batch, "quantized, it usually cannot fold rows into the batch; RESHAPE first"),
+            need(
+                _keeps_its_batch,
+                f"quantized, it folds at most {_MOST_ROWS} rows into the batch; RESHAPE first",
+            ),
         ),
         (
             "PRELU",

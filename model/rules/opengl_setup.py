@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from .classic_setup import groups
 from .common import BINARY, REDUCTIONS
 from .faults import EVERY_OP, Fault, Stages
+from .merges import chains, joins_one_input, lost_results
 from .site import COMPARISONS, Site, bhwc, constant, dimensions, is_vector, need, never, table
 
 
@@ -18,7 +19,17 @@ def _batch_change(site: Site, expected: int | None = None) -> str | None:
     )
 
 
-def mixed_batches(sites: Sequence[Site]) -> Fault | None:
+def joint_faults(sites: Sequence[Site]) -> list[Fault]:
+    """The failures that depend on which other nodes the delegate takes."""
+    if mixed := _mixed_batches(sites):
+        return [mixed]
+    dropped = {second.node for _, second in chains(sites)}
+    idle = [site for site in sites if joins_one_input(site) and site.node not in dropped]
+    found = [*lost_results(sites), *((site, "it has one input, so it does nothing") for site in idle)]
+    return [Fault("delegate-failed", site.node, reason) for site, reason in found]
+
+
+def _mixed_batches(sites: Sequence[Site]) -> Fault | None:
     """Branches that never meet on the GPU must still share one batch size."""
     for site in sites:
         if reason := _batch_change(site, bhwc(sites[0].out)[0]):
