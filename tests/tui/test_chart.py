@@ -17,6 +17,10 @@ def test_runs_stand_side_by_side_on_one_scale_with_a_mark_between():
     ]
 
 
+def test_a_mean_is_not_drawn_in_one_row_where_it_would_read_as_the_top_of_the_axis():
+    assert drawn([Trace("#1", "gpu", [119_000], level=True)], 40, 2) == []
+
+
 def test_one_slow_inference_among_thousands_is_seen_and_flattens_nothing():
     values = [10_000] * 2000
     values[1234] = 9_000_000

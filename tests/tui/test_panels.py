@@ -2,6 +2,7 @@
 
 import pytest
 
+from litetop.analysis.compare import compare_runs
 from litetop.analysis.notes import (
     JobEnded,
     JobStarted,
@@ -12,6 +13,7 @@ from litetop.analysis.notes import (
     Samples,
     Vitals,
 )
+from litetop.tui.widgets.comparison import comparison_brief
 from tests.tui.driving import LARGE, SMALL, dashboard
 from tests.tui.stories import ALL_ON_GPU, NO_SHADER
 
@@ -90,6 +92,55 @@ async def test_vitals_that_cannot_be_read_are_unavailable_not_zero(session, stor
     async with dashboard(session) as user:
         await user.sees("42%", "183 MB", "moderate")
         assert user.text_of("latency").count("unavailable") == 2
+
+
+async def test_vitals_go_with_the_phone_and_this_computer_has_only_its_own(session, story):
+    story.attach()
+    story.launch()
+    session.emit([Vitals(4321, cpu_percent=42)])
+    async with dashboard(session) as user:
+        await user.sees("42%")
+        session.emit([Link("lost")])
+        await user.sees_no("42%")
+        session.emit([Link("live")])
+        story.host_job(1, 20, extra=[Vitals(None, cpu_percent=61, memory_bytes=1, job=1)])
+        await user.sees("61%")
+        assert "unavailable" not in user.text
+
+
+async def test_a_small_panel_names_the_refused_op_and_keeps_the_whole_error(session, story):
+    story.launch()
+    async with dashboard(session, SMALL) as user:
+        await user.sees("refused GATHER_ND: Operation")
+        error = "TfLiteGpuDelegate Init: a fault that takes more than two rows to tell, to the very end"
+        story.launch([*NO_SHADER[:3], error, *NO_SHADER[7:]], pid=5)
+        await user.until(lambda: "very end" in " ".join(row.plain for row in user.panel("delegates").rows))
+
+
+async def test_the_changes_since_a_save_are_whole_or_left_out(session, story):
+    story.host_job(1, 20, taken=4)
+    story.host_job(2, 10)
+    comparison = compare_runs(*session.snapshot().runs)
+    whole = comparison_brief(comparison, 200).plain
+    assert comparison_brief(comparison, len(whole) - 1).plain == whole.rpartition("   ")[0] + "   …"
+
+
+async def test_no_row_of_the_runs_is_cut_in_a_small_terminal(session, story):
+    for job in (1, 2, 3):
+        story.host_job(job, 20)
+    async with dashboard(session, SMALL) as user:
+        await user.sees("#3", "≈ same")
+        await user.press("[", "B")
+        await user.until(lambda: "base" in user.text_of("runs"))
+        assert "…" not in user.text_of("runs")
+
+
+async def test_a_run_on_an_unnamed_chip_is_listed_by_its_delegate(session, story):
+    story.log(
+        "Explicitly applied NNAPI delegate, and the model graph will be completely executed by the delegate."
+    )
+    async with dashboard(session, SMALL) as user:
+        await user.until(lambda: "? NNAPI" in user.text_of("runs"))
 
 
 async def test_a_new_run_is_followed_and_compared_until_another_is_chosen(session, story):

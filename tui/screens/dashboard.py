@@ -15,7 +15,7 @@ from ...analysis.snapshot import Process, Snapshot
 from ...common.text import plural
 from ...parsers.records import Record
 from ..actions import ACTIONS, DASHBOARD, DASHBOARD_GROUPS, NEED_OF_METHOD, Need
-from ..text import dotted, line, muted
+from ..text import line
 from ..theming import copy, tell
 from ..view import Choice, View, distinct_processes, runs_of, same_process, view_of
 from ..widgets.bar import Bar
@@ -250,14 +250,14 @@ class Dashboard(KeyedScreen):
 
     def _describe(self, process: Process | None) -> Content:
         if process is None:
-            return line("All processes", ("  following the newest run", "$muted"))
+            return line(("All processes", "bold"), "  following the newest run")
         runs = runs_of(self.snapshot, process)
         facts = (
             f"pid {process.pid}" if process.pid else "",
             plural(len(runs), "run"),
             "" if process.alive else "ended",
         )
-        return line((process.name or "unnamed", "bold"), "  ", dotted(muted(fact) for fact in facts))
+        return line((process.name or "unnamed", "bold"), "  ", " · ".join(filter(None, facts)))
 
     def _awaiting_phone(self) -> bool:
         """Once there is something to look at, it stays, whatever becomes of the phone."""

@@ -13,6 +13,9 @@ from .panel import cursor_row
 
 MOST_OPS = 100
 WIDEST_BAR = 30
+BARS_FROM = 50
+"""In fewer columns, a profile needs them all for its ops."""
+NAME_WIDTH = 16
 
 
 def typical_us(series: Series | None) -> float | None:
@@ -63,22 +66,19 @@ def profile_rows(profile: Profile, width: int) -> list[Content]:
         (labelled(where, f"{duration(time)} {percent(time / total)}") for where, time in parts.items()), width
     )
     ops = profile.ops[:MOST_OPS]
-    table = columns(
+    bar_width = width // 6 if width >= BARS_FROM else 0
+    cells = [
         [
-            [
-                line((duration(op.avg_us), "bold")),
-                _bar(
-                    op.avg_us / ops[0].avg_us if op.avg_us else 0,
-                    max(width // 6, 2),
-                    "accent" if op.delegated else "fallback",
-                ),
-                line(op.op).truncate(max(width // 2, 1), ellipsis=True),
-                muted("" if op.delegated else "outside"),
-                muted(op.name if width > 60 else ""),
-            ]
-            for op in ops
-        ],
-        right=(0,),
-        gap=1,
-    )
+            line((duration(op.avg_us), "bold")),
+            _bar(op.avg_us and op.avg_us / ops[0].avg_us, bar_width, "accent" if op.delegated else "fallback")
+            if bar_width
+            else BLANK,
+            line(op.op, ("" if op.delegated else " outside", "$fallback")),
+        ]
+        for op in ops
+    ]
+    table = columns(cells, right=(0,), gap=1)
+    if table and width - table[0].cell_length >= NAME_WIDTH:
+        table = [line(row, "  ", muted(op.name)) for row, op in zip(table, ops, strict=True)]
+    table = [row.rstrip() for row in table]
     return [*rows, *table, *wrap(muted("Profiling inflates times, so these stay out of the history."), width)]

@@ -35,6 +35,9 @@ def chart(traces: Sequence[Trace], width: int, height: int, caption: str = "") -
     rows, cells = height - 1, width - LABEL_WIDTH - 1
     if rows < 1 or cells < MIN_CELLS_A_RUN or not traces:
         return []
+    if rows == 1 and traces[-1].level:
+        # The dashes would stand beside the axis's top figure, and be read as that.
+        return []
     spans = _share_out(traces, cells)
     top = _ceiling([trace for trace, _ in spans])
     body: list[list[tuple[str, str]]] = [[] for _ in range(rows)]

@@ -12,6 +12,7 @@ DIRECTIONS = {
     "unknown": ("?", "$muted"),
 }
 JUDGEMENTS = {"better": ("✓ ", "$success"), "worse": ("✗ ", "$error"), None: ("", "$foreground")}
+MORE = "   …"
 
 
 def latency_cell(comparison: Comparison) -> Content:
@@ -21,7 +22,7 @@ def latency_cell(comparison: Comparison) -> Content:
         return BLANK
     mark, style = DIRECTIONS[direction]
     if direction in ("same", "unknown"):
-        return muted(mark)
+        return muted(f"{mark} same" if direction == "same" else "unsure")
     return line((f"{mark} {share + 1:.0f}×" if share >= 9 else f"{mark} {abs(share):.0%}", style))
 
 
@@ -30,12 +31,13 @@ def _latency_sentence(comparison: Comparison) -> Content:
     return line((f"{mark} {comparison.latency.text}", style))
 
 
-def comparison_brief(comparison: Comparison) -> Content:
-    """Only what got better or worse. The latency leads if it is among them."""
+def comparison_brief(comparison: Comparison, width: int) -> Content:
+    """Only what got better or worse. The latency leads if it is among them, and a change is whole or left out."""
     judged = [_change(change) for change in comparison.changes if change.judgement]
     timed = [_latency_sentence(comparison)] if comparison.latency.share is not None else []
     moved = comparison.latency.direction in ("faster", "slower")
-    return Content("   ").join(timed + judged if moved else judged + timed)
+    first, *rest = flow(timed + judged if moved else judged + timed, width - len(MORE), "   ") or [BLANK]
+    return line(first, muted(MORE if rest else ""))
 
 
 def comparison_rows(comparison: Comparison, width: int) -> list[Content]:

@@ -35,13 +35,14 @@ class DelegatesPanel(Panel):
         roomy = height >= ROOMY_HEIGHT
         sections = [_attempt(attempt, run, width, roomy=roomy) for attempt in run.attempts]
         sections = sections or [prose(_why_no_attempt(run), width, "$muted")]
-        sections += [_refusals(attempt, width) for attempt in run.attempts if attempt.refused]
+        sections += [_refusals(attempt, width, roomy=roomy) for attempt in run.attempts if attempt.refused]
         if run.outputs:
             sections.append(_outputs(run.outputs, width))
         if run.job:
             about = [text for text in (run.job.remark, run.runtime, run.job.command) if text]
             if about:
-                sections.append([heading("How it ran", width), *prose("\n".join(about), width, "$muted")])
+                title = [heading("How it ran", width)] * roomy
+                sections.append(title + prose("\n".join(about), width, "$muted"))
         gap = [BLANK] if roomy else []
         return [row for section in sections for row in (*gap, *section)][len(gap) :]
 
@@ -77,7 +78,10 @@ def _attempt(attempt: Attempt, run: Run, width: int, *, roomy: bool) -> list[Con
         rows.append(meter(share, max(width - figure.cell_length, 1), role) + figure)
     rows += flow(_figures(attempt, on_the_rest=on_the_rest), width, (" · ", "$muted"))
     if attempt.error:
-        rows += wrap(line((attempt.error, "$error")), width)[: None if roomy else 2]
+        error = line((attempt.error, "$error"))
+        # A long error must not push the later attempts out of a small panel.
+        whole = roomy or attempt is run.attempts[-1]
+        rows += wrap(error, width) if whole else [error.truncate(width, ellipsis=True)]
     return rows
 
 
@@ -122,15 +126,18 @@ def _figures(attempt: Attempt, *, on_the_rest: bool) -> list[Content]:
     return figures
 
 
-def _refusals(attempt: Attempt, width: int) -> list[Content]:
+def _refusals(attempt: Attempt, width: int, *, roomy: bool) -> list[Content]:
     ops = attempt.unsupported_ops
-    rows = [heading(f"{attempt.title} refused {plural(len(ops), 'op type')}", width)]
+    rows = [heading(f"{attempt.title} refused {plural(len(ops), 'op type')}", width)] * roomy
     # Ops that share a reason go together, since the same few reasons come back again and again.
     by_reason: dict[str, dict[str, None]] = {}
     for refusal in attempt.refused:
         by_reason.setdefault(refusal.reason, {})[refusal.op] = None
     for reason, names in by_reason.items():
-        rows += wrap(line((", ".join(names), "$warning"), (f": {reason}" if reason else "", "$muted")), width)
+        # A small panel may have only one row left, which goes to the ops and not to a heading.
+        lead = muted("" if rows else "refused ")
+        why = muted(f": {reason}" if reason else "")
+        rows += wrap(line(lead, (", ".join(names), "$warning"), why), width)
     if attempt.cut:
         rows += prose("… the log cuts this list short.", width, "italic $muted")
     return rows

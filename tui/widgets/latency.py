@@ -46,10 +46,17 @@ class LatencyPanel(Panel):
 
     @property
     def vitals(self) -> Vitals | None:
-        """Those of one job say nothing about another."""
+        """Those of one job say nothing about another, nor the last ones about a phone that is gone."""
         vitals, run = self.view.snapshot.vitals, self.view.run
+        if (link := self.view.snapshot.link) and link.state == "lost" and not self.view.replay:
+            return None
         job = run.job.job if run and run.job else None
         return vitals if vitals and vitals.job in (None, job) else None
+
+    @property
+    def on_host(self) -> bool:
+        run = self.view.run
+        return bool(run and run.job and run.job.target == "host")
 
     def subject(self) -> object:
         return self.view.run, self.view.runs, self.vitals, self.view.keys.get("trace")
@@ -57,13 +64,13 @@ class LatencyPanel(Panel):
     def caption(self) -> Caption:
         run, series, vitals = self.view.run, self.series, self.vitals
         above: list[Part | None] = []
-        if run and run.job and run.job.target == "host":
+        if self.on_host:
             above.append(("this computer", "$warning"))
         if run and run.throttled:
             above.append(("▲ throttled", "$warning"))
         if run and series and run.series[1:]:
             above.append(muted(f"{run.series.index(series) + 1}/{len(run.series)}"))
-        if series and (self.room.width >= WIDE or not (run and run.job and run.job.target == "host")):
+        if series and (self.room.width >= WIDE or not self.on_host):
             above.append(_series_name(series))
         return above, [*vitals_brief(vitals)] if vitals and self.room.width < WIDE else []
 
@@ -72,7 +79,8 @@ class LatencyPanel(Panel):
         if vitals is None or width < WIDE:
             return self._draw_times(width, height)
         width -= VITALS_WIDTH + 3
-        pairs = zip_longest(self._draw_times(width, height), vitals_column(vitals), fillvalue=BLANK)
+        column = vitals_column(vitals, on_host=self.on_host)
+        pairs = zip_longest(self._draw_times(width, height), column, fillvalue=BLANK)
         return [line(left.truncate(width, ellipsis=True, pad=True), "   ", right) for left, right in pairs]
 
     def action_step(self, step: int) -> None:

@@ -45,9 +45,7 @@ class LinkCard(Vertical):
         self._write(link)
         picker = self.query_one(OptionList)
         picker.display = bool(link.choices)
-        picker.set_options(
-            [line((about, "bold"), (f"  {serial}", "$muted")) for serial, about in link.choices]
-        )
+        picker.set_options([line((about, "bold"), f"  {serial}") for serial, about in link.choices])
         if link.choices:
             picker.highlighted = 0
             self.screen.set_focus(picker)
@@ -64,7 +62,7 @@ class LinkCard(Vertical):
     def _write(self, link: Link) -> None:
         width = self.size.width or 60
         title = LINK_TITLES[link.state]
-        advice = link.detail.removeprefix(f"{title}.").strip() or "Choose one."
+        advice = link.detail.removeprefix(f"{title}.").strip() or "Choose one with `↑` `↓` and `enter`."
         rows = [line((title, "bold $accent")), BLANK, *prose(advice, width)]
         if not link.choices:
             rows += [BLANK, muted("litetop carries on by itself once the phone is ready.")]

@@ -17,6 +17,7 @@ from .header import HASH_DIGITS
 from .panel import ROOMY_HEIGHT, Caption, Panel, cursor_row
 
 FEWEST_LISTED = 4
+NARROW = 40
 HEADINGS = ("run", "at", "what", "model", "runs on", "latency", "change", "set-up")
 BY_DISPENSABILITY = ("set-up", "at", "model", "what")
 
@@ -71,7 +72,7 @@ class RunsPanel(Panel):
         rows = [line(" ", head)] if roomy else []
         for run, row in zip(listed, table, strict=True):
             self._run_of_row[len(rows)] = run.id
-            rows.append(cursor_row(row, width, chosen=run is shown))
+            rows.append(cursor_row(row.rstrip(), width, chosen=run is shown))
         if roomy:
             return [*rows, BLANK, *below] if below else rows
         return rows + below if len(rows) + len(below) <= height else rows
@@ -86,7 +87,7 @@ class RunsPanel(Panel):
     def _table(self, runs: tuple[Run, ...], width: int, *, headed: bool) -> list[Content]:
         """Headings first. Columns are given up until it fits, those that tell runs apart last."""
         pinned = self.view.pinned
-        cells = [self._cells(run, pinned=run is pinned) for run in runs]
+        cells = [self._cells(run, pinned=run is pinned, narrow=width <= NARROW) for run in runs]
         names = [name for name in HEADINGS if any(row[name] for row in cells)]
 
         def telling(name: str) -> bool:
@@ -97,17 +98,17 @@ class RunsPanel(Panel):
             headings = [muted(name if headed else "") for name in names]
             right = [index for index, name in enumerate(names) if name in ("latency", "set-up")]
             rows = [[row[name] for name in names] for row in cells]
-            table = columns([headings, *rows], right, gap=2 if width > 40 else 1)
+            table = columns([headings, *rows], right, gap=2 if width > NARROW else 1)
             if table[0].cell_length <= width or not spare:
                 return table
             dropped = spare.pop(0)
             names = [name for name in names if name != dropped]
 
-    def _cells(self, run: Run, *, pinned: bool) -> dict[str, Content]:
+    def _cells(self, run: Run, *, pinned: bool, narrow: bool) -> dict[str, Content]:
         comparison, time = self.view.comparison(run), typical_us(run.latency)
-        change = (
-            line(("baseline", "$accent")) if pinned else latency_cell(comparison) if comparison else BLANK
-        )
+        change = latency_cell(comparison) if comparison else BLANK
+        if pinned:
+            change = line(("base" if narrow else "baseline", "$accent"))
         what = run.job.label if run.job else run.model_name or run.process or ""
         return {
             "run": line((f"#{run.id}", "bold")),
@@ -129,6 +130,7 @@ def _where(run: Run) -> str:
     if run.tone == "failed":
         return "wrong" if run.runs_on else "failed"
     if run.runs_on is None:
-        return run.tone
+        # NNAPI is known to have the model, though not on which chip.
+        return run.main_attempt.title if run.tone == "unknown" and run.main_attempt else run.tone
     share = f" {percent(run.coverage)}" if run.coverage else ""
     return f"{run.runs_on.upper()}{share}"

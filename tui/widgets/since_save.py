@@ -16,8 +16,10 @@ class SinceSave(Bar):
     def draw(self, width: int) -> Content:
         view = self.view
         comparison = view.run and "rerun" in view.keys and view.comparison(view.run)
-        if comparison and (brief := comparison_brief(comparison)):
-            return line((f"  Against #{comparison.baseline}: ", "$muted"), brief)
+        if comparison:
+            against = muted(f"  Against #{comparison.baseline}: ")
+            if brief := comparison_brief(comparison, width - against.cell_length):
+                return line(against, brief)
         if key := view.keys.get("variant"):
             then = " to save another model over this one, and see it run."
             return line(("  Press ", "$muted"), (key, "bold $accent"), (then, "$muted"))

@@ -7,12 +7,15 @@ from ...common.units import size
 from ..text import heading, labelled, line, muted, spread
 
 VITALS_WIDTH = 20
+HOST_READINGS = ("CPU", "memory")
 THERMAL_STATUS = ("none", "light", "moderate", "severe", "critical", "emergency", "shutdown")
 
 
-def vitals_column(vitals: Vitals) -> list[Content]:
+def vitals_column(vitals: Vitals, *, on_host: bool) -> list[Content]:
     rows = [heading("Vitals", VITALS_WIDTH)]
     for label, value in _readings(vitals).items():
+        if on_host and label not in HOST_READINGS:
+            continue
         shown = muted("unavailable") if value is None else line((value, _style(label, vitals)))
         rows.append(spread(muted(label), shown, VITALS_WIDTH))
     return rows
