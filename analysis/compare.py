@@ -41,8 +41,13 @@ def previous_run(runs: Sequence[Run], run: Run) -> Run | None:
     if not run.is_measurement:
         return None
     pinned = (other for other in earlier if other.job and other.job.baseline)
-    alike = (other for other in earlier if _kind(other) == _kind(run))
+    alike = (other for other in earlier if _kind(other) == _kind(run) and not _came_to_nothing(other))
     return next(pinned, None) or next(alike, None)
+
+
+def _came_to_nothing(run: Run) -> bool:
+    """Such as a broken save or a pulled cable. A delegate's failure is a result, and worth comparing with."""
+    return run.failed and not run.latency and all(attempt.outcome != "failed" for attempt in run.attempts)
 
 
 def _kind(run: Run) -> tuple[object, ...]:
