@@ -56,11 +56,7 @@ def parse_package_dump(package: str, dump: str | None) -> App:
 
 
 def restart_app(phone: Phone, package: str) -> None:
-    resolved = phone.ask(["cmd", "package", "resolve-activity", "--brief", "-c", _LAUNCHER, package]) or ""
-    component = resolved.rpartition("\n")[2].strip()
-    if "No activity found" in resolved:
-        raise LitetopError(f"cannot start {package}: it has no launcher activity")
-    if component.startswith(f"{package}/"):
+    if component := _launcher(phone, package):
         answer = phone.shell(["am", "start", "-S", "-W", "-n", component])
     else:  # before Android 7 there is no `cmd`
         phone.shell(["am", "force-stop", package])
@@ -69,3 +65,16 @@ def restart_app(phone: Phone, package: str) -> None:
     complaint = re.search(r"^.*(Error:|Exception|No activities found|not found).*", answer.text, re.MULTILINE)
     if complaint:
         raise LitetopError(f"cannot start {package}: {complaint[0].strip()}")
+
+
+def _launcher(phone: Phone, package: str) -> str | None:
+    def ask(verb: str) -> str:
+        return phone.ask(["cmd", "package", verb, "--brief", "-c", _LAUNCHER, package]) or ""
+
+    answer = ask("resolve-activity")
+    if "No activity found" in answer:
+        raise LitetopError(f"cannot start {package}: it has no launcher activity")
+    if "ResolverActivity" in answer:  # there are several, as in a debug build with LeakCanary
+        answer = ask("query-activities")
+    own = [word for word in answer.split() if word.startswith(f"{package}/")]
+    return min(own, key=lambda name: "leakcanary" in name, default=None)

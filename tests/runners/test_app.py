@@ -59,6 +59,13 @@ def test_delivery_needs_no_optional_tool(standin, on_app):
     assert not [notice for notice in bench.session.notices if "assets" in notice]
 
 
+def test_of_two_launcher_activities_the_app_s_own_is_started(standin, on_app):
+    app, manager = ModelApp(standin), activity_manager(standin)
+    manager.other_launchers.append("leakcanary.internal.activity.LeakLauncherActivity")
+    assert (on_app().result().runs_on, app.loaded) == ("gpu", [CLEAN])
+    assert manager.started == [f"{PACKAGE}/.Main$Camera"]
+
+
 def test_a_broadcast_reloads_in_the_same_process(standin, on_app):
     app = ModelApp(standin)
     activity_manager(standin).start(PACKAGE)

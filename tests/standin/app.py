@@ -17,6 +17,9 @@ class ActivityManager:
         """By package: a function of the new pid, the intent's extras, and an event set at its death."""
         self.receivers = {}
         """By action: a function of nothing."""
+        self.other_launchers = []
+        """Classes that a library has added to the launcher."""
+        self.started = []
         self._deaths = {}
         phone.shell.install("am", self._am)
         phone.shell.install("run-as", self._run_as)
@@ -46,6 +49,7 @@ class ActivityManager:
         package = component.partition("/")[0]
         if package not in self.activities:
             return call.fail(f"Error: Activity class {{{component}}} does not exist.", status=0)
+        self.started.append(component)
         if "-S" in args:
             self.force_stop(package)
         self.start(package, {args[n + 1]: args[n + 2] for n, word in enumerate(args) if word == "--es"})
@@ -53,7 +57,10 @@ class ActivityManager:
 
     def _cmd(self, call):
         package = call.args[-1]
-        found = f"priority=0 preferredOrder=0 isDefault=true\n{package}/.Main$Camera"
+        components = [f"{package}/{name}" for name in (*self.other_launchers, ".Main$Camera")]
+        if "resolve-activity" in call.args and self.other_launchers:
+            components = ["android/com.android.internal.app.ResolverActivity"]
+        found = "\n".join(f"priority=0 preferredOrder=0 isDefault=true\n{name}" for name in components)
         call.print(found if package in self.activities else "No activity found")
 
     def _monkey(self, call):
