@@ -1,7 +1,8 @@
-"""`report --bundle`."""
+"""`report --bundle` and `report --markdown`, which are both made from the masked entries."""
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,21 +15,23 @@ from .reading import read_input
 from .settings import Settings
 
 
-def read_and_bundle(
+def read_and_mask(
     path: str,
     settings: Settings,
     on_drop: Callable[[Run], None],
-    bundle: Path,
+    bundle: Path | None,
     *,
     force: bool,
-    model: Path | None,
-    app_lines: bool,
-    mask_package: bool,
-    include_model: bool,
-) -> Snapshot:
-    overwrite, history = confirm_overwrite(bundle, force), History()
+    **contents: Any,
+) -> tuple[Snapshot, str]:
+    """The input's findings and the masked Markdown. `contents` are the fields of `BundleOptions`."""
+    overwrite, history = bundle is not None and confirm_overwrite(bundle, force), History()
     snapshot = read_input(path, settings, on_drop, history.add)
-    plan = plan_bundle(history.lines(), BundleOptions(app_lines, mask_package, model, include_model))
-    write_bundle(plan, bundle, overwrite=overwrite)
-    click.echo(printable("\n".join((f"Wrote {bundle}.", *plan.summary))), err=True)
-    return snapshot
+    plan = plan_bundle(history.lines(), BundleOptions(**contents))
+    told = plan.remarks
+    if bundle:
+        write_bundle(plan, bundle, overwrite=overwrite)
+        told = (f"Wrote {bundle}.", *plan.summary)
+    for line in told:
+        click.echo(printable(line), err=True)
+    return snapshot, plan.markdown

@@ -52,7 +52,7 @@ def _microseconds(_context: click.Context, _option: click.Parameter, text: str |
 )
 @click.option("--bundle", type=options.FILE, metavar="OUT.zip", help="Also write a masked bug report.")
 @click.option("--app-lines", is_flag=True, help="Add the rest of the app's log to the bundle.")
-@click.option("--mask-package", is_flag=True, help="Mask the app's package name in the bundle.")
+@click.option("--mask-package", is_flag=True, help="Mask the app's package name in the bundle or Markdown.")
 @click.option("--include-model", is_flag=True, help="Add the file named by --model to the bundle.")
 @options.force_option
 @options.package_option
@@ -73,25 +73,27 @@ def command(
         raise LitetopError("choose one of --json and --markdown")
     gates = Gates(*(flags.pop(name) for name in ("require", "min_coverage", "max_partitions", "max_p95")))
     contents = {name: flags.pop(name) for name in ("app_lines", "mask_package", "include_model")}
-    if any(contents.values()) and bundle is None:
-        raise LitetopError("--app-lines, --mask-package and --include-model go with --bundle")
+    if bundle is None and (contents["app_lines"] or contents["include_model"]):
+        raise LitetopError("--app-lines and --include-model go with --bundle")
+    if contents["mask_package"] and not (bundle or markdown):
+        raise LitetopError("--mask-package goes with --bundle or --markdown")
     settings, judge = options.settings_for_a_file(flags), Judge(gates, last_only=last)
     # A model that only litetop.toml names may not have been built yet.
     model = settings.model if flags["model"] or (settings.model and settings.model.exists()) else None
-    if bundle:
-        from .bundling import read_and_bundle
+    if bundle or markdown:
+        from .bundling import read_and_mask
 
-        snapshot = read_and_bundle(file, settings, judge.hear, bundle, force=force, model=model, **contents)
+        snapshot, text = read_and_mask(
+            file, settings, judge.hear, bundle, force=force, model=model, **contents
+        )
     else:
-        snapshot = read_input(file, settings, judge.hear)
+        snapshot, text = read_input(file, settings, judge.hear), ""
     failures = judge.failures(snapshot.runs)
     if as_json:
         verdict = {"gates": {"passed": not failures, "failures": failures}} if gates else {}
         click.echo(json.dumps(_json(snapshot, model) | verdict, indent=2))
     elif markdown:
-        from ..recording.markdown import markdown_report
-
-        click.echo(markdown_report(snapshot, model))
+        click.echo(text)
     else:
         _print(snapshot, model, settings)
     for failure in failures:

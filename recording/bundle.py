@@ -13,7 +13,7 @@ from ..analysis.notes import Findings, JobStarted, ModelFile, Setup
 from ..analysis.report import report_json
 from ..analysis.snapshot import Snapshot
 from ..common.errors import LitetopError
-from ..common.text import plural
+from ..common.text import listing, plural
 from ..common.units import size
 from .archive import RECORDING_MEMBER
 from .format import Stamped, encode, encode_end, encode_header
@@ -45,7 +45,7 @@ class BundleOptions:
     """Named by the user, never by the recording, which could then have any file posted."""
     include_model: bool = False
     pid: int | None = None
-    """A process of the app that the report is about. Other apps that use TFLite are then left out."""
+    """A process of the app that the report is about. By default, that of the last failure or the last run."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,13 @@ class BundlePlan:
     contents: dict[str, bytes]
     model: Path | None
     masked: dict[Kind, int]
-    summary: tuple[str, ...]
+    inventory: tuple[str, ...]
     """What goes in and what was masked, for the user."""
+    remarks: tuple[str, ...]
+
+    @property
+    def summary(self) -> tuple[str, ...]:
+        return self.inventory + self.remarks
 
     @property
     def markdown(self) -> str:
@@ -74,7 +79,7 @@ class BundlePlan:
 def plan_bundle(history: Iterable[bytes], options: BundleOptions) -> BundlePlan:
     """`history` comes from a `History`, a recorder or a replay."""
     model, remarks = _named_model(options)
-    entries = _chosen(list(entries_of(history)), options)
+    entries, left_out = _chosen(list(entries_of(history)), options)
     original = _analysed(entries)
     packages = _packages(entries, original) if options.mask_package else []
     masker = Masker(original.device, packages[:MAX_NAMES])
@@ -90,15 +95,14 @@ def plan_bundle(history: Iterable[bytes], options: BundleOptions) -> BundlePlan:
         remarks.append("No package name was found to mask: give it with -p.")
     if _figures(snapshot) != _figures(original):
         remarks.append("Masking changed what the report finds: check that no timing pattern needs a secret.")
-    apps = {_app_of(run.process) for run in snapshot.runs if run.process and not run.job}
-    if len(apps) > 1:
-        remarks.append(f"It holds the runtime's lines of {len(apps)} apps: choose one with -p.")
+    if left_out and options.pid is None:
+        remarks.append(f"Left out, though using TFLite too: {listing(left_out, 3)}. Choose an app with -p.")
     hashes = {run.job.model.sha256 for run in original.runs if run.job}
     if model and hashes and model.sha256 not in hashes:
         remarks.append("The model file has changed since it last ran.")
     included = options.model if options.include_model else None
-    summary = (*_describe(entries, masked, model if included else None), *remarks)
-    return BundlePlan(snapshot, contents, included, masked, summary)
+    inventory = _describe(entries, masked, model if included else None)
+    return BundlePlan(snapshot, contents, included, masked, tuple(inventory), tuple(remarks))
 
 
 def write_bundle(
@@ -148,12 +152,15 @@ def _app_of(process: str | None) -> str | None:
     return process.partition(":")[0] if process else None
 
 
-def _chosen(entries: list[Stamped], options: BundleOptions) -> list[Stamped]:
+def _chosen(entries: list[Stamped], options: BundleOptions) -> tuple[list[Stamped], list[str]]:
+    """The entries about one app, and the names of the other apps."""
     snapshot = _analysed(entries)
     apps = {process.pid: _app_of(process.name) for process in snapshot.processes}
-    pid = options.pid or next((run.pid for run in reversed(snapshot.runs)), None)
+    subject = max(snapshot.runs, key=lambda run: (run.failed, run.id), default=None)
+    pid = options.pid or (subject.pid if subject else None)
     app = snapshot.setup.package or apps.get(pid)
-    if options.pid and app and set(apps.values()) - {app, None}:
+    others = sorted({name for name in apps.values() if app and name and name != app})
+    if others:
         # The analysis knows which lines are about the app, those of Android's own processes included.
         analysis, narrowed = Analysis(), [Stamped(0, Setup(app)), *entries]
         entries = [Stamped(each.t, item) for each in narrowed for item in analysis.feed([each.entry])]
@@ -167,7 +174,7 @@ def _chosen(entries: list[Stamped], options: BundleOptions) -> list[Stamped]:
             return True
         return options.app_lines and (item.record.pid in own or item.record.job is not None)
 
-    return [stamped for stamped in entries if wanted(stamped.item)]
+    return [stamped for stamped in entries if wanted(stamped.item)], others
 
 
 def _packages(entries: list[Stamped], snapshot: Snapshot) -> list[str]:

@@ -18,13 +18,6 @@ MAX_RUNS, MAX_CAUSES, MAX_ROWS, MAX_EVIDENCE = 10, 8, 12, 120
 _SHORTENED = "_Shortened to fit in a GitHub issue. `litetop report --bundle` keeps everything._"
 
 
-def markdown_report(snapshot: Snapshot, model: Path | None = None) -> str:
-    """The report, masked. `model` is the file that the log is about, if the user named one."""
-    masker = Masker(snapshot.device)
-    masker.apply_all(snapshot.log.notable)  # learns the secrets that only another line gives away
-    return render(snapshot, describe_model(model) if model else None, masker)
-
-
 def describe_model(path: Path) -> ModelFile:
     import hashlib
 

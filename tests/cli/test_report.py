@@ -175,3 +175,18 @@ def test_headless_commands_import_nothing_heavy(args):
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in listing.splitlines()}
     assert "click" in imported
     assert not imported & {"textual", "adbutils", "numpy", "ai_edge_litert"}
+
+
+def test_markdown_masks_a_secret_before_it_clips_the_line():
+    # The verdict quotes the first 200 characters, which end inside the address.
+    log = f"E/tflite (7): TfLiteGpuDelegate Init: {'x ' * 82}someone@example.com in com.acme.app"
+    status, text, _ = litetop("report", "-", "--markdown", stdin=log.encode())
+    assert (status, "MASKED_EMAIL" in text, "someone" in text) == (0, True, False)
+
+
+def test_markdown_can_mask_the_package():
+    log = b"2021-03-04 10:11:12.345 7-7/com.acme.app I/tflite: Created 1 GPU delegate kernels."
+    plain, masked = (
+        litetop("report", "-", "--markdown", *more, stdin=log)[1] for more in ([], ["--mask-package"])
+    )
+    assert ("acme" in plain, "acme" in masked, "On GPU" in masked) == (True, False, True)

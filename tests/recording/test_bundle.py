@@ -76,9 +76,15 @@ def test_with_no_app_chosen_only_the_last_one_gives_its_other_lines():
     assert (b"typed hello" in everything, b"private diary" in everything) == (False, True)
 
 
-def test_the_summary_warns_of_a_second_app():
-    summary = plan_bundle(kept(KEYBOARD + phone_session()), BundleOptions()).summary
-    assert summary[-1] == "It holds the runtime's lines of 2 apps: choose one with -p."
+@pytest.mark.parametrize("batches", [KEYBOARD + phone_session(), phone_session() + KEYBOARD])
+def test_with_no_app_chosen_the_one_that_failed_is_reported_alone(batches):
+    plan = plan_bundle(kept(batches), BundleOptions())
+    assert b"keyboard" not in b"".join(plan.contents.values())
+    assert (
+        figures(json.loads(plan.contents["report.json"]))[0]
+        == figures(report_of(recording(phone_session())))[0]
+    )
+    assert plan.summary[-1] == "Left out, though using TFLite too: com.other.keyboard. Choose an app with -p."
 
 
 def test_a_series_that_names_several_addresses_stays_one():

@@ -1,14 +1,12 @@
-from itertools import chain
-
 from markdown_it import MarkdownIt
 
 from litetop.analysis.notes import Bookmark, Check, Findings
-from litetop.recording.markdown import markdown_report
-from tests.recording.sessions import FAILS, MODEL, SECRETS, WORKS, analysed, host_job, lines, phone_session
+from litetop.recording.bundle import BundleOptions, plan_bundle
+from tests.recording.sessions import FAILS, MODEL, SECRETS, WORKS, host_job, kept, lines, phone_session
 
 
 def report(batches):
-    return markdown_report(analysed(chain(*batches)))
+    return plan_bundle(kept(batches), BundleOptions()).markdown
 
 
 def test_it_answers_a_maintainer_s_first_questions_and_is_masked():
