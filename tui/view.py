@@ -38,6 +38,10 @@ class View:
         by_flag = (run for run in reversed(self.runs) if run.job and run.job.baseline)
         return run_numbered(self.runs, self.choice.baseline) or next(by_flag, None)
 
+    @property
+    def more_to_replay(self) -> bool:
+        return self.replay is not None and self.replay.position < self.replay.duration
+
     def comparison(self, run: Run) -> Comparison | None:
         """With the pinned run, else with the one before. None while the run is under way."""
         if not run.is_measurement or (run.job and run.ended is None):

@@ -44,6 +44,15 @@ async def test_its_keys_can_be_remapped_and_a_zoom_shows_one_panel(standin, sess
         await driver.sees("f5  Check the phone again")
 
 
+async def test_the_trace_key_answers_even_with_no_app_to_trace(standin, session):
+    source = PhoneSource()
+    session.start(source)
+    async with dashboard(session, phone=source) as driver:
+        await driver.sees("● live", "press T")
+        await driver.press("T")
+        await driver.sees("as soon as there is an app")
+
+
 async def test_it_checks_again_on_request_and_after_a_reinstall(standin, session, source):
     async with dashboard(session, phone=source) as driver:
         await driver.sees("Partly on GPU")

@@ -36,6 +36,15 @@ async def test_a_save_refreshes_it_and_a_half_written_file_keeps_the_picture(ses
         await driver.sees_no("cut short")
 
 
+async def test_a_file_that_was_never_readable_leaves_no_blank_panel_and_no_count(session):
+    async with dashboard(session, SMALL, model=saved(b"junk")) as driver:
+        await driver.caught_up()
+        await driver.press("m")
+        await driver.sees("Cannot read the model", "until the file has been read")
+        await driver.press("n", "c", "2", "down", "z", "z")
+        assert "0 nodes" not in driver.text
+
+
 async def test_searching_filters_the_table_and_escape_clears_it(session):
     async with model_screen(session, islands(2, 4, 3), SMALL) as driver:
         await driver.press("/", *"refused")

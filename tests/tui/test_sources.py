@@ -14,6 +14,8 @@ from litetop.runners.options import RunOptions
 from litetop.session.inputs import source_for
 from litetop.session.live import Session
 from litetop.session.recorder import Recorder
+from litetop.tui.screens.live import SEEK_STEPS
+from tests.recording.sessions import host_job, recording
 from tests.standin.activity import launch_app
 from tests.tui.driving import SMALL, dashboard
 from tests.tui.stories import NO_SHADER, Story
@@ -55,6 +57,17 @@ async def test_a_replay_opens_at_the_end_and_jumps_seeks_and_plays(session):
         await user.sees("tried the fix", "2×")
         await user.press("space")
         await user.sees("86 of 100 nodes")
+
+
+async def test_a_replay_before_its_first_run_does_not_say_that_there_is_none(session):
+    Path("saved.jsonl").write_bytes(recording([[Setup()], *host_job()]))
+    replay = source_for("saved.jsonl", Setup(), follow=True)
+    session.start(replay)
+    async with dashboard(session, SMALL, replay=replay) as user:
+        await user.sees("#1", "space play")
+        await user.press(*["comma"] * SEEK_STEPS)
+        await user.sees("yet at this point of the recording")
+        assert "empty" not in user.text
 
 
 async def test_the_bug_report_is_previewed_and_no_member_holds_a_secret_not_even_the_picture(session, story):

@@ -12,6 +12,7 @@ from .dialogs import Dialog
 from .keyed import KeyedScreen
 
 KEY_WIDTH = 10
+WIDE = 114
 
 
 class HelpScreen(Dialog[None]):
@@ -19,13 +20,15 @@ class HelpScreen(Dialog[None]):
         Binding("question_mark", "dismiss(None)", show=False, id="help"),
         Binding("q", "dismiss(None)", show=False, id="quit"),
     ]
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (114, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
 
     def __init__(self, about: KeyedScreen) -> None:
         super().__init__()
         self._about, self._applying = about, about.applying()
 
     def compose(self) -> ComposeResult:
+        # The breakpoints apply only after a first paint, which would flash one column.
+        self.set_class(self.app.size.width >= WIDE, "-wide")
         groups = [
             [line((title, "bold")), *(self._row(action.name, action.help) for action in actions), BLANK]
             for title, actions in self._about.groups().items()

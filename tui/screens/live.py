@@ -101,8 +101,10 @@ class LiveDashboard(Dashboard):
             self._await_result()
 
     def action_trace(self) -> None:
-        if self.controls.phone:
-            self.controls.phone.start_trace()
+        if phone := self.controls.phone:
+            phone.start_trace()
+            if phone.tracer.pending:
+                tell(self.app, "Tracing starts as soon as there is an app to trace.")
 
     def action_model(self) -> None:
         from .model import ModelScreen

@@ -17,12 +17,12 @@ from ...model.inspection import Forecast, Inspection
 from ...model.join import Join
 from ...model.predict import Placement
 from ...model.statements import PLACES, Statement
-from ..text import BLANK, Part, heading, line, muted, wrap
-from ..widgets.panel import Panel, cursor_row
+from ..text import BLANK, heading, line, muted, wrap
+from ..widgets.panel import Caption, Panel, cursor_row
 
 ROOMY_WIDTH = 115
 """From here, a row has room for its reason. Below it, the border shows that of the chosen row."""
-Caption = tuple[Sequence[Part | None], Sequence[Part | None]]
+UNREAD = muted("Nothing to show until the file has been read.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,7 @@ class Findings(ModelPanel):
 
     def draw(self, width: int, height: int) -> list[Content]:
         if not self.shown:
-            return []
+            return [UNREAD]
         inspection, joined = self.shown.inspection, self.shown.joined
         own = list(statements.findings(self.shown.forecast)) or [Statement("Nothing to change.")]
         sections = [("", _statement_rows(own, width))]
@@ -153,7 +153,7 @@ class Contents(ModelPanel):
     TITLE = "Contents"
 
     def draw(self, width: int, height: int) -> list[Content]:
-        return _content_rows(self.shown.inspection, width) if self.shown else []
+        return _content_rows(self.shown.inspection, width) if self.shown else [UNREAD]
 
 
 class _NodeRows(Sequence[Content]):
@@ -237,7 +237,9 @@ class NodeTable(ModelPanel):
         return bool(rows)
 
     def draw(self, width: int, height: int) -> Sequence[Content]:
-        if self.shown and not self._found:
+        if not self.shown:
+            return [UNREAD]
+        if not self._found:
             return [muted("No node matches." if self.search else "This model has no nodes.")]
         number, op, place, shapes, name = self._needs
         op = min(op, max(width // 4, 12))
@@ -247,6 +249,8 @@ class NodeTable(ModelPanel):
         return _NodeRows(self._found, (number, op, place + 2, shapes, name), self._cursor, width)
 
     def caption(self) -> Caption:
+        if not self.shown:
+            return (), ()
         total = plural(len(self.placements), "node")
         count = (
             line(f"{len(self._found):,} of {total} match ", (self.search, "bold"))

@@ -27,6 +27,8 @@ def _answer(view: View) -> Content:
         earlier = f"Run #{run.id}: " if run is not view.runs[-1] else ""
         style = f"bold ${run.tone}"
         return line((f"{TONE_GLYPHS[run.tone]} ", style), (earlier, "$muted"), (run.verdict, style))
+    if view.more_to_replay:
+        return line(("◌ No model is loaded yet at this point of the recording.", "bold $pending"))
     if link and link.state in ("ended", "following"):
         return line(("? No model is loaded in this log.", "bold $unknown"))
     if link and link.state == "reading":

@@ -109,7 +109,7 @@ class WhyPanel(Panel):
 def _why_no_run(view: View) -> str:
     snapshot, waiting = view.snapshot, "If a delegate fails or falls back, the cause and its fix show here."
     state = snapshot.link and snapshot.link.state
-    if "rerun" in view.keys or state == "reading":
+    if "rerun" in view.keys or state == "reading" or view.more_to_replay:
         return waiting
     if state == "live" and not snapshot.setup.package:
         return f"The runtime speaks only while a model loads, so start or restart the app. {waiting}"
