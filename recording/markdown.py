@@ -46,7 +46,7 @@ def render(snapshot: Snapshot, model: ModelFile | None, masker: Masker) -> str:
         [
             f"## {prose(subject.verdict) if subject else 'No TFLite / LiteRT run was found'}",
             *([prose(shown.why_empty)] if shown.why_empty else []),
-            *_section("Cause", _causes(shown.runs, subject)),
+            *_causes(shown.runs, subject),
             *_section("Environment", _environment(shown, subject, model)),
             *_section("To reproduce", _commands(shown, subject)),
             *_section("Delegates", _delegates(shown.runs, total)),
@@ -93,9 +93,16 @@ def _causes(runs: Sequence[Run], subject: Run | None) -> Iterator[str]:
     for run in sorted(runs, key=lambda run: (run is not subject, -run.id)):
         for cause in run.causes:
             causes.setdefault(cause.id, (run, cause))
-    for run, cause in list(causes.values())[:MAX_CAUSES]:
+    listed = list(causes.values())[:MAX_CAUSES]
+    for title, is_own in (("Cause", True), ("Causes in other runs", False)):
+        chosen = [(run, cause) for run, cause in listed if (run is subject) == is_own]
+        yield from _section(title, _explained(chosen, numbered=len(runs) > 1))
+
+
+def _explained(causes: list[tuple[Run, Cause]], *, numbered: bool) -> Iterator[str]:
+    for run, cause in causes:
         marks = [cause.id, cause.severity]
-        marks += ["inferred"] * cause.inferred + [f"run {run.id}"] * (len(runs) > 1)
+        marks += ["inferred"] * cause.inferred + [f"run {run.id}"] * numbered
         yield f"**{prose(cause.summary)}** ({', '.join(marks)})"
         if cause.severity != "info":
             yield prose(cause.explanation)
