@@ -22,8 +22,11 @@ SMALLEST_CHANGE = 0.03
 _STEADY, _DRIFTING = 2.2, 4.2
 _AGGREGATE_DEVIATIONS = 3
 _USELESS_MARGIN = math.log(2)
+_WIDEST_SAME = math.log(1.25)
+"""An interval that reaches further may hide a change that anyone would care about."""
 
 Direction = Literal["faster", "slower", "same", "unknown"]
+_WORDS = {"faster": "Faster", "slower": "Slower", "same": "Within the noise", "unknown": "Too noisy to call"}
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,9 @@ def _judge(statistic: str, before: float, after: float, margin: float) -> Latenc
     if margin > max(abs(step), _USELESS_MARGIN):
         return _unjudged(statistic, before, after, "the times are too noisy")
     share, low, high = (round(math.expm1(value), 4) for value in (step, step - margin, step + margin))
-    direction: Direction = "faster" if high < 0 else "slower" if low > 0 else "same"
-    words = {"faster": "Faster", "slower": "Slower", "same": "Within the noise"}[direction]
+    undecided: Direction = "same" if abs(step) + margin <= _WIDEST_SAME else "unknown"
+    direction: Direction = "faster" if high < 0 else "slower" if low > 0 else undecided
+    words = _WORDS[direction]
     source = "" if statistic == "median" else ", from aggregates alone"
     figures = f"{duration(before)} → {duration(after)}, {share:+.0%} ({low:+.0%} to {high:+.0%})"
     return LatencyChange(direction, f"{words}: {statistic} {figures}{source}.", share, low, high)

@@ -70,7 +70,9 @@ def test_aggregates_say_no_more_than_they_can():
         return Series("benchmark", 50, mean_us=mean, std_us=std)
 
     assert latency_change(aggregate(100, 1), aggregate(80, 1)).direction == "faster"
-    assert latency_change(aggregate(100, 9), aggregate(80, 9)).direction == "same"
+    assert latency_change(aggregate(100, 2), aggregate(98, 2)).direction == "same"
+    noisy = latency_change(aggregate(100, 9), aggregate(80, 9))
+    assert (noisy.direction, noisy.low < -0.4, noisy.high > 0) == ("unknown", True, True)
     assert latency_change(aggregate(100, 150), aggregate(160, 9)).direction == "unknown"
     bare = latency_change(aggregate(100, None), aggregate(50, None))
     assert (bare.direction, bare.share, bare.low) == ("unknown", -0.5, None)
