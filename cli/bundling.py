@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -20,14 +19,14 @@ def read_and_mask(
     settings: Settings,
     on_drop: Callable[[Run], None],
     bundle: Path | None,
+    contents: BundleOptions,
     *,
     force: bool,
-    **contents: Any,
 ) -> tuple[Snapshot, str]:
-    """The input's findings and the masked Markdown. `contents` are the fields of `BundleOptions`."""
+    """The input's findings and the masked Markdown."""
     overwrite, history = bundle is not None and confirm_overwrite(bundle, force), History()
     snapshot = read_input(path, settings, on_drop, history.add)
-    plan = plan_bundle(history.lines(), BundleOptions(**contents))
+    plan = plan_bundle(history.lines(), contents)
     told = plan.remarks
     if bundle:
         write_bundle(plan, bundle, overwrite=overwrite)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..analysis.notes import Setup
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 serial_option = click.option(
     "-s",
@@ -29,7 +30,7 @@ package_option = click.option(
 )
 model_option = click.option(
     "--model",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="The .tflite file that the log is about, to name its nodes and tensors.",
 )
 record_option = click.option("--record", type=FILE, help="Record the session to this file.")

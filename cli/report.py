@@ -81,11 +81,11 @@ def command(
     # A model that only litetop.toml names may not have been built yet.
     model = settings.model if flags["model"] or (settings.model and settings.model.exists()) else None
     if bundle or markdown:
+        from ..recording.bundle import BundleOptions
         from .bundling import read_and_mask
 
-        snapshot, text = read_and_mask(
-            file, settings, judge.hear, bundle, force=force, model=model, **contents
-        )
+        chosen = BundleOptions(model=model, **contents)
+        snapshot, text = read_and_mask(file, settings, judge.hear, bundle, chosen, force=force)
     else:
         snapshot, text = read_input(file, settings, judge.hear), ""
     failures = judge.failures(snapshot.runs)

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from . import options
+from .options import EXISTING_FILE
 from .settings import load_run_settings, load_settings
 
-EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 SHARED = ("serial", "package", "theme", "glyphs", "timing_patterns")
 
 

@@ -21,11 +21,6 @@ from ..themes.glyphs import plain
 RELOAD_SECONDS = 1
 
 
-def role_color(app: App, role: str) -> str:
-    """`#rrggbb`, for a Rich renderable. Repaint it on `app.theme_changed_signal`."""
-    return app.current_theme.variables[role]
-
-
 def tell(app: App, text: str, severity: SeverityLevel = "information") -> None:
     """A toast whose text is never read as markup."""
     seconds = 4 if severity == "information" else 10

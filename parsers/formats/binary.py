@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...common.errors import LitetopError
 from ..records import Record, record_of
+from .headers import time_of_day
 
 _HEADER = struct.Struct("<HHiIII")
 _HEADER_SIZES = (20, 24, 28)
@@ -81,4 +82,4 @@ def records_of(packets: Iterable[Packet], utc_offset: int = 0) -> list[Record]:
 
 @lru_cache(maxsize=16)
 def _clock(seconds: int, milliseconds: int) -> str:
-    return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{milliseconds:03}"
+    return f"{time_of_day(seconds)}.{milliseconds:03}"

@@ -82,12 +82,16 @@ def studio_columns(columns: str) -> tuple[str, str]:
     return last, ""
 
 
+def time_of_day(seconds: int) -> str:
+    return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
 @lru_cache(maxsize=64)
 def read_second(stamp: str) -> tuple[float | None, str]:
     """Seconds on the log's clock, and the time of day to show."""
     if ":" not in stamp:
         seconds = int(stamp)
-        return seconds, f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+        return seconds, time_of_day(seconds)
     *day, hours, minutes, seconds = map(int, re.findall(r"\d+", stamp))
     try:
         # With no year any leap year will do, since only differences are used.

@@ -1,10 +1,11 @@
 """Exceptions from Java, Kotlin and Dart, and from Play services, the Task library and MediaPipe."""
 
 import re
+from typing import Literal
 
 from ..events import Event, Failure, LinkError, Mention, StackFrame, Stage, Symptom, Thrown
 from .gpu import GPU
-from .table import Hit, Message, always, symptom
+from .table import Hit, Make, Message, always, symptom
 
 _LIBRARY = (
     r"lib(?:tensorflowlite|tflite|LiteRt|litert|task_\w{1,20}_jni)[\w\-]{0,60}\.\w+|tensorflowlite_\w{1,40}"
@@ -26,6 +27,11 @@ def missing_library(clue: str, values: dict[str, str]) -> tuple[Event, ...]:
     )
 
 
+def _thrown(step: Literal["apply", "create", "run"]) -> Make:
+    """An exception's text runs to the end of the line, over the messages that it quotes."""
+    return lambda hit: Thrown(step, hit.match.string[hit.match.start() :])
+
+
 def _calculator_failure(hit: Hit) -> tuple[Event, ...]:
     """MediaPipe reports every node this way, and most have nothing to do with inference."""
     line = hit.match.string
@@ -43,18 +49,18 @@ def _calculator_failure(hit: Hit) -> tuple[Event, ...]:
 MESSAGES = (
     Message(
         r"Internal error: (?:Failed to apply delegate|Error applying delegate)[:.]?",
-        lambda hit: Thrown("apply", hit.match.string[hit.match.start() :]),
+        _thrown("apply"),
         "java.lang.IllegalArgumentException: Internal error: Failed to apply delegate: ",
     ),
     Message(
         r"Internal error: Cannot create interpreter:?",
-        lambda hit: Thrown("create", hit.match.string[hit.match.start() :]),
+        _thrown("create"),
         "java.lang.IllegalArgumentException: Internal error: Cannot create interpreter: ",
     ),
     Message(
         r"Internal error: (?:Failed to run on the given Interpreter|Failed to resize \d+-th input"
         r"|Unexpected failure when preparing tensor allocations):?",
-        lambda hit: Thrown("run", hit.match.string[hit.match.start() :]),
+        _thrown("run"),
         "java.lang.IllegalArgumentException: Internal error: Failed to run on the given Interpreter: ",
     ),
     Message(
@@ -65,7 +71,7 @@ MESSAGES = (
     Message(
         r"Error occurred when initializing (?:Bert ?\w+|\w+(?:Classifier|Detector|Searcher|Segmenter)):"
         r"(?! ModifyGraphWithDelegate)",  # which only echoes a delegate's failure
-        lambda hit: Thrown("create", hit.match.string[hit.match.start() :]),
+        _thrown("create"),
         "java.lang.IllegalArgumentException: Error occurred when initializing ObjectDetector: No metadata",
     ),
     Message(
